@@ -1,0 +1,1 @@
+"""Wrapper feature selection on pymoo."""
