@@ -1,0 +1,64 @@
+"""What the readers return and raise."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+
+class DataError(ValueError):
+    """A file, or an option that describes it, cannot be used. The message names the cause."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A table that is ready for feature selection.
+
+    Attributes:
+        name: The file's name without its extensions, or the name of the data set.
+        X: The candidate features, under unique names. Numeric columns are floats and the others
+            have the ``category`` type. A missing cell is NaN.
+        y: The target, with no missing values: integers, floats or ``category``.
+        groups: The subject of each row, if any.
+        dropped: Why each other column was left out, by name.
+        unlabelled_rows: How many rows were left out because they have no target.
+        notices: Sentences that the user should read before trusting a result.
+        credit: Who made a named data set.
+    """
+
+    name: str
+    X: pd.DataFrame
+    y: pd.Series
+    groups: pd.Series | None = None
+    dropped: dict[str, str] = field(default_factory=dict)
+    unlabelled_rows: int = 0
+    notices: list[str] = field(default_factory=list)
+    credit: str = ""
+
+
+@contextmanager
+def failing_as(problem: str) -> Iterator[None]:
+    """Report a library's failure as a `DataError`.
+
+    Parsers raise nearly any type of exception on a damaged file, so none is singled out.
+    """
+    try:
+        yield
+    except (DataError, MemoryError):
+        raise
+    except Exception as error:
+        cause = shorten(str(error) or type(error).__name__, 160).rstrip(".")
+        raise DataError(f"{problem} ({cause}).") from error
+
+
+def shorten(text: str, most: int = 40) -> str:
+    """Fit text from a file into one line of a message."""
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def listing(names: Sequence[str], most: int = 6) -> str:
+    """Quote the first few names for a message."""
+    shown = ", ".join(repr(shorten(name)) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

@@ -1,0 +1,133 @@
+"""Loading the papers' data sets by name.
+
+Every source gives a frame of the same form: numeric features, "class", and perhaps "subject".
+"""
+
+import numpy as np
+import pandas as pd
+
+from pymoo_fs.data.catalogue import FOLDER_VARIABLE, DatasetInfo, dataset_info, local_file
+from pymoo_fs.data.dataset import DataError, Dataset, failing_as
+
+# Each bundled loader, and the code that the files use for each of its classes.
+_BUNDLED = {
+    "breast_ew": ("load_breast_cancer", (1, 0)),
+    "iris": ("load_iris", (0, 1, 2)),
+    "wine": ("load_wine", (1, 2, 3)),
+}
+_OPENML_SUBJECTS = ("molecule_name", "id")
+_OPENML_EXTRAS = ("conformation_name", "ID")
+_RECORDINGS_PER_SPEAKER = 3
+
+
+def load_dataset(name: str) -> Dataset:
+    """Load one of the data sets that `dataset_names` lists.
+
+    It is read from NAME.csv.gz in the folder that PYMOO_FS_DATA names, else from scikit-learn or
+    a generator, else from OpenML. All columns are kept, and categories are coded as numbers, as
+    in the papers.
+
+    Raises:
+        DataError: If the name is unknown, no source has the set, or its shape is wrong.
+    """
+    info = dataset_info(name)
+    if info.source == "unavailable":
+        raise DataError(f"{info.name} cannot be downloaded. {_where_to_put(info)}.")
+    load = {
+        "file": _from_file,
+        "scikit-learn": _from_scikit_learn,
+        "generated": _generate,
+        "openml": _from_openml,
+    }[info.source]
+    frame = load(info)
+    origin = f"{info.name}.csv.gz" if info.source == "file" else f"{info.source}'s {info.name}"
+    if "class" not in frame or frame["class"].isna().any():
+        raise DataError(f"{origin} needs a label for every row, in a column named 'class'.")
+    y, groups = frame["class"], frame.get("subject")
+    features = frame.drop(columns=["class", "subject"], errors="ignore")
+    found, expected = (*features.shape, y.nunique()), (info.rows, info.features, info.classes)
+    if found != expected:
+        raise DataError(f"{origin} has (rows, features, classes) = {found}, not {expected}.")
+    with failing_as(f"{origin} has a feature that is not coded as numbers"):
+        X = pd.DataFrame(features.to_numpy(dtype=float), columns=features.columns)
+
+    notices = [info.note] if info.note else []
+    if info.grouped_by and groups is None:
+        notices.append(
+            f"This copy does not say which {info.grouped_by} each row belongs to, so errors "
+            "measured on it will look too low."
+        )
+    if info.source == "generated":
+        notices.append("Regenerated from the set's rule: these are not the papers' rows.")
+        return Dataset(f"{info.name}_regenerated", X, y, notices=notices, credit=info.credit)
+    if groups is not None:
+        groups = groups.rename(info.grouped_by or "subject")
+    return Dataset(info.name, X, y, groups, notices=notices, credit=info.credit)
+
+
+def _where_to_put(info: DatasetInfo) -> str:
+    subject = f", the {info.grouped_by} in 'subject'" if info.grouped_by else ""
+    return (
+        f"Put {info.name}.csv.gz ({info.rows:,} rows, {info.features:,} numeric features{subject} "
+        f"and the label in 'class') in a folder, and set {FOLDER_VARIABLE} to that folder"
+    )
+
+
+def _from_file(info: DatasetInfo) -> pd.DataFrame:
+    with failing_as(f"{info.name}.csv.gz cannot be read"):
+        frame = pd.read_csv(local_file(f"{info.name}.csv.gz"), low_memory=False)
+    if path := local_file(f"groups/{info.name}.csv"):
+        with failing_as(f"{path} does not give a group for each row"):
+            subjects = pd.read_csv(path).iloc[:, 0].dropna().to_numpy()
+            frame = frame.copy().assign(subject=subjects)
+    return frame
+
+
+def _from_scikit_learn(info: DatasetInfo) -> pd.DataFrame:
+    from sklearn import datasets
+
+    loader, codes = _BUNDLED[info.name]
+    X, y = getattr(datasets, loader)(return_X_y=True, as_frame=True)
+    return X.assign(**{"class": np.take(codes, y)})
+
+
+def _generate(info: DatasetInfo) -> pd.DataFrame:
+    """Random bits, of which the odd ones up to f11 count: exactly, or at least, three are set."""
+    bits = np.random.default_rng(0).integers(2, size=(info.rows, info.features))
+    ones = bits[:, 0:11:2].sum(axis=1)
+    holds = ones == 3 if info.name == "exactly" else ones >= 3
+    frame = pd.DataFrame(bits, columns=[f"f{j + 1}" for j in range(info.features)])
+    return frame.assign(**{"class": 1 + holds})
+
+
+def _from_openml(info: DatasetInfo) -> pd.DataFrame:
+    from sklearn.datasets import fetch_openml
+
+    target = "selector" if info.name == "liver_disorders" else "default-target"
+    with failing_as(f"OpenML did not supply {info.name}. {_where_to_put(info)}"):
+        # This parser keeps categories in their declared order, which the files' codes follow.
+        fetched = fetch_openml(
+            data_id=info.openml_id, target_column=target, as_frame=True, parser="liac-arff"
+        )
+    X, y = fetched.data, fetched.target
+    columns = {"class": _as_numbers(y.astype(object).astype("category"))}
+    if info.grouped_by:
+        for name in X.columns.intersection(_OPENML_SUBJECTS):
+            columns["subject"] = X[name]
+        X = X.drop(columns=[*_OPENML_SUBJECTS, *_OPENML_EXTRAS], errors="ignore")
+    if info.name == "parkinsons_speech" and "subject" not in columns:
+        speakers = pd.Series(np.arange(len(y)) // _RECORDINGS_PER_SPEAKER)
+        # The upload hides its id column. Consecutive rows are trusted only if their labels agree.
+        if (y.groupby(speakers).nunique() == 1).all():
+            columns["subject"] = speakers
+    return pd.DataFrame({name: _as_numbers(values) for name, values in X.items()} | columns)
+
+
+def _as_numbers(values: pd.Series) -> pd.Series:
+    """Code categories by their position, unless they are numbers already."""
+    if not isinstance(values.dtype, pd.CategoricalDtype):
+        return values
+    codes = pd.to_numeric(values.cat.categories, errors="coerce")
+    if codes.isna().any():
+        codes = np.arange(len(codes))
+    return values.astype(object).map(dict(zip(values.cat.categories, codes, strict=True)))

@@ -1,0 +1,109 @@
+"""Signs that a table will give a misleading result."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from pymoo_fs.data.columns import FEW_VALUES
+from pymoo_fs.data.dataset import listing
+from pymoo_fs.data.screening import names_subjects
+
+_LEAST_ROWS = 12
+_MOST_CLASSES = 50
+_SAMPLE_ROWS = 20_000
+
+
+def label_notices(y: pd.Series) -> list[str]:
+    """Point out labels that look like two spellings of one class."""
+    if not isinstance(y.dtype, pd.CategoricalDtype):
+        return []
+    labels = y.cat.categories
+    alike = labels[labels.str.casefold().duplicated(keep=False)].tolist()
+    if not alike:
+        return []
+    return [f"The labels {listing(alike)} differ only in case, and count as different classes."]
+
+
+def subject_notices(columns: Mapping[str, np.ndarray | pd.Categorical], y: pd.Series) -> list[str]:
+    """Point out columns whose repeated values look like the subjects that the rows came from."""
+    notices = []
+    for name, values in columns.items():
+        named = names_subjects(name)
+        if not named and len(values.unique() if isinstance(values, pd.Categorical) else ()) < 10:
+            continue
+        codes, levels = pd.factorize(values)
+        repeats = 2 < len(levels) <= 0.95 * (codes >= 0).sum()
+        if repeats and (named or (len(levels) <= len(y) / 2 and _decides(codes, y))):
+            notices.append(
+                f"{name!r} looks like a subject id: {len(levels):,} values in {len(y):,} rows. "
+                "Give it to --groups, or rows of one subject will be on both sides of a split "
+                "and the error will look too low."
+            )
+    return notices
+
+
+def leak_notices(
+    names: list[str], numbers: np.ndarray, text: Mapping[str, pd.Categorical], y: pd.Series
+) -> list[str]:
+    """Point out features that alone predict the target almost perfectly."""
+    if len(y) < _LEAST_ROWS:
+        return []
+    rows = np.sort(np.random.default_rng(0).permutation(len(y))[:_SAMPLE_ROWS])
+    if len(rows) < len(y):
+        numbers, y = numbers[rows], y.iloc[rows]
+    labels, classes = pd.factorize(y)
+    if len(classes) < 2:
+        return []
+    leaks = np.zeros(len(names), dtype=bool)
+    if len(classes) <= _MOST_CLASSES:
+        leaks |= _separates(numbers, labels)
+    if len(classes) == 2:
+        leaks |= _correlation(numbers, labels) > 0.97
+    elif not isinstance(y.dtype, pd.CategoricalDtype):
+        leaks |= _correlation(numbers, y.to_numpy()) > 0.999
+    found = [names[j] for j in np.flatnonzero(leaks)] + [
+        name
+        for name, values in text.items()
+        if len(values.categories) <= min(len(y) / 4, max(FEW_VALUES, 2 * len(classes)))
+        and _decides(values.codes[rows], labels)
+    ]
+    if not found:
+        return []
+    return [
+        f"{listing(found)} {'gives' if len(found) == 1 else 'each give'} away the label "
+        f"{y.name!r}. Use --drop on a column that would not be known when predicting."
+    ]
+
+
+def _decides(codes: np.ndarray, y: np.ndarray | pd.Series) -> bool:
+    """Whether knowing the category removes nearly all the errors of guessing one label."""
+    labels, classes = pd.factorize(y)
+    pairs, counts = np.unique(
+        (codes.astype(np.int64) + 1) * len(classes) + labels, return_counts=True
+    )
+    best = np.zeros(int(codes.max()) + 2)
+    np.maximum.at(best, pairs // len(classes), counts)
+    return bool(len(labels) - best.sum() <= 0.02 * (len(labels) - np.bincount(labels).max()))
+
+
+def _separates(numbers: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Which columns give each class a range of its own, where luck cannot explain that."""
+    sizes = np.bincount(labels)
+    log_orders = math.lgamma(len(labels) + 1) - sum(math.lgamma(size + 1) for size in sizes)
+    log_luck = math.log(numbers.shape[1] + 1) + math.lgamma(len(sizes) + 1) - log_orders
+    parts = (numbers[labels == label] for label in range(len(sizes)))
+    low, high = np.array([(np.fmin.reduce(p), np.fmax.reduce(p)) for p in parts]).swapaxes(0, 1)
+    apart = (np.sort(low, axis=0)[1:] > np.sort(high, axis=0)[:-1]).all(axis=0)
+    return apart & (np.isnan(numbers).mean(axis=0) < 0.2) & (log_luck < math.log(0.001))
+
+
+def _correlation(numbers: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Each column's absolute correlation with y. A missing cell counts as the mean."""
+    present = ~np.isnan(numbers)
+    with np.errstate(all="ignore"):
+        centred = numbers - numbers.sum(axis=0, where=present) / present.sum(axis=0)
+        centred[~present] = 0
+        y = y - y.mean()
+        return np.abs(y @ centred) / np.sqrt(np.einsum("ij,ij->j", centred, centred) * (y @ y))

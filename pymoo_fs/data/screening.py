@@ -1,0 +1,120 @@
+"""Which columns cannot be features, and why."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from pymoo_fs.data.columns import FEW_VALUES
+
+_ID_WORDS = {"id", "identifier", "uuid", "guid"}
+_NUMBER_WORDS = _ID_WORDS | {"no", "nr", "num", "number", "code", "key", "name", "index", "idx"}
+_ROW_WORDS = {"row", "record", "sample", "case", "serial", "obs", "instance", "account", "order"}
+_SUBJECT_WORDS = {
+    *("subject", "subj", "patient", "participant", "person", "individual", "respondent"),
+    *("speaker", "user", "customer", "client", "student", "donor", "animal", "molecule"),
+}
+_DATE_WORDS = {"date", "datetime", "timestamp"}
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?"
+_DATE = re.compile(
+    rf"([a-z]{{3,9}},? )?(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){{1,2}}"
+    rf"|(19|20)\d\d-(0\d|1[0-2])|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}"
+    rf"|{_MONTH}[- ](\d\d?,? )?\d{{2,4}})(,?[ t]{_TIME})?|{_TIME}",
+    re.IGNORECASE,
+)
+_NAME_PART = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+|[^\W\d_]+")
+
+
+def name_words(heading: str) -> list[str]:
+    """Split "PatientID" or "patient_id" into lower-case words."""
+    return [word.lower() for word in _NAME_PART.findall(heading)]
+
+
+def names_subjects(heading: str) -> bool:
+    """Whether a heading is like "subject", "patient_id" or a bare "id"."""
+    words = name_words(heading)
+    stem = set(words) - _NUMBER_WORDS
+    if not stem:
+        return bool(_ID_WORDS & set(words))
+    return stem <= _SUBJECT_WORDS or (
+        len(words) == 1 and words[0].removesuffix("id") in _SUBJECT_WORDS
+    )
+
+
+def screen_numbers(numbers: np.ndarray, headings: list[str], *, leading: bool) -> dict[int, str]:
+    """Return the reason to leave out each numeric column that has one, by index.
+
+    `leading` says that the first of these columns is the first of the file. Distinct values alone
+    never make an identifier: counts and intensities are often all different.
+    """
+    count = len(numbers)
+    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    whole = ~(numbers > np.floor(numbers)).any(axis=0) & (low < high)
+    reasons = {}
+    for j in np.flatnonzero(whole):
+        heading, first = headings[j], leading and j == 0
+        if high[j] - low[j] == count - 1 and _is_counter(numbers[:, j], first=first):
+            reasons[j] = "row counter"
+        elif heading.startswith("Unnamed: 0") or (first and not heading and any(headings[1:2])):
+            if _distinct_share(numbers[:, j]) > 0.5:
+                reasons[j] = "row counter"
+        elif low[j] >= 10_000 and _DATE_WORDS & set(name_words(heading)):
+            reasons[j] = "dates"
+        elif _is_identifier(heading, numbers[:, j]) or (
+            first and not heading and _dwarfs(numbers[:, 0], high[1:])
+        ):
+            reasons[j] = "identifier"
+    reasons.update(dict.fromkeys(np.flatnonzero(low == high), "constant"))
+    reasons.update(dict.fromkeys(np.flatnonzero(np.isnan(low)), "empty"))
+    return {int(j): reason for j, reason in reasons.items()}
+
+
+def screen_text(values: pd.Categorical, heading: str) -> str | None:
+    """Return the reason to leave out a column of categories, if there is one."""
+    levels, present = len(values.categories), int((values.codes >= 0).sum())
+    if levels == 0:
+        return "empty"
+    if levels == 1 and present == len(values):  # With gaps it is a tick box.
+        return "constant"
+    sample = values.categories[:: max(1, levels // 50)].tolist()
+    if sum(bool(_DATE.fullmatch(value)) for value in sample) >= 0.8 * len(sample):
+        return "dates"
+    words = sum(len(value.split()) for value in sample) / len(sample)
+    scattered = (levels == present and levels > 5) or levels > max(2 * FEW_VALUES, present / 2)
+    if words > 3 and (scattered or (words > 6 and levels > 2 * FEW_VALUES)):
+        return "free text"
+    codes = np.where(values.codes < 0, np.nan, values.codes)
+    return "identifier" if scattered or _is_identifier(heading, codes) else None
+
+
+def _distinct_share(values: np.ndarray) -> float:
+    present = values[~np.isnan(values)]
+    return len(pd.unique(present)) / len(present)
+
+
+def _is_counter(values: np.ndarray, *, first: bool) -> bool:
+    """Whether whole numbers that span as many values as there are rows count those rows."""
+    if len(values) >= 5 and values[0] in (0, 1) and (np.diff(values) == 1).all():
+        return True
+    # Elsewhere than in the first column, a shuffled or offset run is more likely a rank or a year.
+    return first and len(values) >= 30 and _distinct_share(values) == 1
+
+
+def _is_identifier(heading: str, values: np.ndarray) -> bool:
+    words = name_words(heading)
+    marked = bool(_ID_WORDS & {*words[:1], *words[-1:]})
+    if names_subjects(heading):
+        return len(np.unique(values)) > (2 if marked else FEW_VALUES)
+    numbered = bool(words) and set(words) <= _NUMBER_WORDS | _ROW_WORDS
+    return (marked or numbered) and _distinct_share(values) > (0.5 if marked else 0.9)
+
+
+def _dwarfs(values: np.ndarray, other_maxima: np.ndarray) -> bool:
+    """Whether a nameless column holds long serial numbers, far above every measurement."""
+    largest = np.fmax.reduce(other_maxima, initial=0)
+    return bool(
+        len(values) >= 20
+        and np.nanmedian(values) >= max(100_000, 100 * largest)
+        and _distinct_share(values) > 0.8
+    )
