@@ -1,1 +1,23 @@
 """Wrapper feature selection on pymoo."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pymoo_fs.problems import FeatureSelectionProblem
+
+__version__ = "0.1.0"
+__all__ = ["FeatureSelectionProblem"]
+
+# Imported on first use, so that the command line can answer --help without the numerical stack.
+_HOMES = {"FeatureSelectionProblem": "problems"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_HOMES]

@@ -1,0 +1,153 @@
+"""Which subsets are allowed, and how large each one is."""
+
+import math
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+
+class SubsetSpace:
+    """The features that a mask switches, and the limits on a subset.
+
+    A feature is a column, or a group of columns that move together and count as one.
+
+    Attributes:
+        names: Each feature's name.
+        feature_of: The feature that each column belongs to.
+        required: The mask of the features that every subset has.
+        smallest, largest: The bounds on a subset's number of features.
+        costs: Each feature's cost, or None if features are counted.
+        total: The size of the subset that has every feature.
+    """
+
+    def __init__(
+        self,
+        columns: np.ndarray,
+        must_include: Any = None,
+        min_features: int = 1,
+        max_features: int | None = None,
+        feature_groups: Any = None,
+        costs: Any = None,
+    ) -> None:
+        self._columns = columns
+        self._group_starts: dict[str, int] = {}
+        self._group(feature_groups)
+        self.required = self.mask_of([] if must_include is None else must_include, "must_include")
+        self.costs = None if costs is None else self._costs(costs)
+        self.total = len(self) if self.costs is None else float(self.costs.sum())
+
+        cap = len(self) if max_features is None else max_features
+        for argument, value in (("min_features", min_features), ("max_features", cap)):
+            if not isinstance(value, Integral) or value < 1:
+                raise ValueError(f"{argument} must be a whole number from 1, not {value!r}")
+        self.smallest = max(int(min_features), int(self.required.sum()))
+        self.largest = min(int(cap), len(self))
+        if self.smallest > self.largest:
+            cause = "min_features" if min_features > self.largest else "must_include"
+            limit = f"max_features={cap}" if cap < len(self) else f"the {len(self)} that X has"
+            raise ValueError(f"{cause} asks for {self.smallest} features, more than {limit}")
+        self._required = np.flatnonzero(self.required)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def _positions(self, items: Any, argument: str) -> list[int]:
+        """The columns that names or positions stand for."""
+        positions = []
+        for item in [items] if isinstance(items, str | Integral) else items:
+            if isinstance(item, str):
+                found = np.flatnonzero(self._columns == item).tolist()
+                if not found and item not in self._group_starts:
+                    raise ValueError(f"{argument} names {item!r}, which is not a column of X")
+                positions += found or [self._group_starts[item]]
+            elif (
+                type(item) is not bool
+                and isinstance(item, Integral)
+                and 0 <= int(item) < len(self._columns)
+            ):
+                positions.append(int(item))
+            else:
+                last = len(self._columns) - 1
+                raise ValueError(f"{argument} takes names or positions 0 to {last}, not {item!r}")
+        return positions
+
+    def _group(self, groups: Any) -> None:
+        leader, names, taken = np.arange(len(self._columns)), self._columns.copy(), set()
+        listed = [] if groups is None else groups
+        for name, members in (
+            groups.items() if isinstance(groups, Mapping) else ((None, g) for g in listed)
+        ):
+            columns = sorted(set(self._positions(members, "feature_groups")))
+            if not columns or taken.intersection(columns):
+                raise ValueError("feature_groups must not be empty or share a column")
+            if name is None and isinstance(members, str | Integral):
+                raise ValueError("feature_groups must be lists of columns, or a dict of such lists")
+            taken.update(columns)
+            leader[columns] = columns[0]
+            names[columns[0]] = "+".join(self._columns[columns]) if name is None else str(name)
+            self._group_starts[names[columns[0]]] = columns[0]
+        leaders, self.feature_of = np.unique(leader, return_inverse=True)
+        self.names = names[leaders]
+
+    def _costs(self, costs: Any) -> np.ndarray:
+        """A group costs the sum of its columns, unless it is named. An unnamed column costs 1."""
+        named = dict(costs.items()) if hasattr(costs, "items") else None
+        by_column = np.array(costs if named is None else np.ones(len(self._columns)), dtype=float)
+        if by_column.shape != self._columns.shape:
+            raise ValueError(
+                f"costs must have one value for each of the {len(self._columns)} columns"
+            )
+        for item, cost in (named or {}).items():
+            columns = self._positions(item, "costs")
+            if item in self._group_starts:
+                by_column[self.feature_of == self.feature_of[columns[0]]] = 0
+            by_column[columns] = cost
+        if not (np.isfinite(by_column).all() and by_column.min() >= 0 and by_column.any()):
+            raise ValueError("costs must be finite, not negative and not all zero")
+        return np.bincount(self.feature_of, by_column)
+
+    def mask_of(self, items: Any, argument: str) -> np.ndarray:
+        """The mask of the features given by name or column position."""
+        mask = np.zeros(len(self), bool)
+        mask[self.feature_of[self._positions(items, argument)]] = True
+        return mask
+
+    def sizes(self, masks: np.ndarray) -> np.ndarray:
+        """The second objective: each subset's feature count, or its cost."""
+        if self.costs is None:
+            return masks.sum(axis=1)
+        return np.multiply(masks, self.costs, order="C").sum(axis=1).round(12)
+
+    def allows(self, masks: np.ndarray) -> np.ndarray:
+        counts = masks.sum(axis=1)
+        allowed = (counts >= self.smallest) & (counts <= self.largest)
+        return allowed & masks[:, self._required].all(axis=1) if len(self._required) else allowed
+
+    def repair(self, masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """A copy with the required features, and random ones added or dropped to fit the limits."""
+        masks = masks | self.required
+        for row in np.flatnonzero(~self.allows(masks)):
+            count = int(np.count_nonzero(masks[row]))
+            change = min(max(count, self.smallest), self.largest) - count
+            choices = np.flatnonzero(~masks[row] if change > 0 else masks[row] & ~self.required)
+            masks[row, rng.choice(choices, abs(change), replace=False)] = change > 0
+        return masks
+
+    def sample(self, counts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """A random allowed subset for each of `counts`, which are clipped to the limits."""
+        masks = np.tile(self.required, (len(counts), 1))
+        free = np.flatnonzero(~self.required)
+        for mask, count in zip(masks, np.clip(counts, self.smallest, self.largest), strict=True):
+            mask[rng.choice(free, count - len(self._required), replace=False)] = True
+        return masks
+
+    def count(self, cap: int = 2**62) -> int:
+        """How many subsets are allowed, or `cap` if they are more."""
+        fixed, total = len(self._required), 0
+        for size in range(self.smallest, self.largest + 1):
+            total += math.comb(len(self) - fixed, size - fixed)
+            if total >= cap:
+                return cap
+        return total

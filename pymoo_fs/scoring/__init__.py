@@ -1,0 +1,8 @@
+"""From a subset of columns to its cross-validated error."""
+
+from pymoo_fs.scoring.estimators import take
+from pymoo_fs.scoring.folds import Folds
+from pymoo_fs.scoring.scorer import Scorer
+from pymoo_fs.scoring.target import Target
+
+__all__ = ["Folds", "Scorer", "Target", "take"]
