@@ -1,0 +1,32 @@
+"""Searches over feature subsets, each a pymoo `Algorithm`."""
+
+from pymoo_fs.algorithms.adapter import SingleObjective
+from pymoo_fs.algorithms.base import Members, Phase, Search
+from pymoo_fs.algorithms.bmsgo import BMSGO, MSGO
+from pymoo_fs.algorithms.exhaustive import Exhaustive
+from pymoo_fs.algorithms.gwo_srs import GWOSRS
+from pymoo_fs.algorithms.ibbo import IBBO
+from pymoo_fs.algorithms.mhgs import MHGS
+from pymoo_fs.algorithms.ncobl_mofsa import NCOBLMOFSA
+from pymoo_fs.algorithms.nsga2 import SubsetNSGA2
+from pymoo_fs.algorithms.random_search import RandomSearch
+from pymoo_fs.algorithms.registry import algorithm_names, get_algorithm, register_algorithm
+
+__all__ = [
+    "BMSGO",
+    "GWOSRS",
+    "IBBO",
+    "MHGS",
+    "MSGO",
+    "NCOBLMOFSA",
+    "Exhaustive",
+    "Members",
+    "Phase",
+    "RandomSearch",
+    "Search",
+    "SingleObjective",
+    "SubsetNSGA2",
+    "algorithm_names",
+    "get_algorithm",
+    "register_algorithm",
+]

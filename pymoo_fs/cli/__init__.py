@@ -1,0 +1,20 @@
+"""The `pymoo-fs` command. A command imports the numerical stack only when it runs."""
+
+import typer
+
+from pymoo_fs.cli import demo, listings
+from pymoo_fs.cli.console import friendly
+
+app = typer.Typer(
+    help="Fast, honest wrapper feature selection.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (demo.demo, listings.algorithms, listings.datasets):
+    app.command()(friendly(command))
+
+
+def main() -> None:
+    app()

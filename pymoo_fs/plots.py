@@ -1,0 +1,83 @@
+"""Plots of searches and assessments. Each draws on `ax`, or a new figure, and returns the axes."""
+
+from collections.abc import Mapping
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+
+from pymoo_fs.indicators import WEIGHT, convergence, reference_front
+
+__all__ = ["plot_convergence", "plot_fronts"]
+
+
+def plain(text: object) -> str:
+    """Text that Matplotlib shows as it is, not as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def _axes(ax: Axes | None) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot  # it starts a backend, which a given ax does not need
+
+        _, ax = pyplot.subplots(layout="constrained")
+    ax.grid(alpha=0.25)
+    return ax
+
+
+def _named(results: Any) -> Mapping[Any, Any]:
+    if isinstance(results, Mapping):
+        return results
+    return {type(results.algorithm).__name__ if hasattr(results, "algorithm") else "front": results}
+
+
+def size_axis(ax: Axes, sizes: Any, label: str = "Features") -> None:
+    """Label the x axis with subset sizes, on a log scale if they span a wide range."""
+    sizes = np.asarray(sizes, float)
+    if len(sizes) and sizes.min() > 0 and sizes.max() > 40 * sizes.min():
+        ax.set_xscale("log")
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+        ax.xaxis.set_minor_formatter(NullFormatter())
+    elif not (sizes % 1).any():
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ax.set_xlabel(label)
+
+
+def plot_fronts(results: Any, ax: Axes | None = None) -> Axes:
+    """Search error against size, for one result or a dict of results or `F` arrays by name."""
+    ax, results = _axes(ax), _named(results)
+    fronts = [reference_front([result]) for result in results.values()]
+    style: dict[str, Any] = {"where": "post", "fillstyle": "none", "linewidth": 1.2}
+    lines = [
+        ax.step(F[:, 1], F[:, 0], marker=marker, label=plain(name), **style)[0]
+        for name, F, marker in zip(results, fronts, cycle("osD^vP<X>"))
+    ]
+    space = getattr(getattr(next(iter(results.values()), None), "problem", None), "space", None)
+    has_costs = space is not None and space.costs is not None
+    size_axis(ax, [size for F in fronts for size in F[:, 1]], "Cost" if has_costs else "Features")
+    ax.set_ylabel("Search error")
+    ax.legend(lines, [plain(name) for name in results])
+    return ax
+
+
+def plot_convergence(
+    results: Any, metric: str = "fitness", ax: Axes | None = None, weight: float = WEIGHT
+) -> Axes:
+    """The best "fitness" or the "hv" so far against evaluations, for one result or a dict of them.
+
+    The same `weight` applies to every run, whatever steered it.
+    """
+    ax, results, lines = _axes(ax), _named(results), []
+    for name, result in results.items():
+        if not hasattr(result, "trace"):
+            raise ValueError(f"{name} has no trace; only this package's algorithms record one")
+        evaluations, values = convergence(result.trace, result.problem, metric, weight)
+        x, y = np.r_[evaluations, result.algorithm.evaluator.n_eval], np.r_[values, values[-1]]
+        lines += ax.step(x, y, where="post", label=plain(name))
+    ax.set_xlabel("Evaluations")
+    ax.set_ylabel("Search hypervolume" if metric == "hv" else "Best search fitness")
+    ax.legend(lines, [plain(name) for name in results])
+    return ax

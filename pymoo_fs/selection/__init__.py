@@ -1,0 +1,1 @@
+"""Choosing one subset, and estimating how it does on new rows."""
