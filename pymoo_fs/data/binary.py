@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from pymoo_fs.data.cells import Cells, as_text
 from pymoo_fs.data.dataset import DataError, failing_as, listing
-from pymoo_fs.data.grid import table_from_rows
+from pymoo_fs.data.grid import in_batches, table_from_rows
 from pymoo_fs.data.table import TARGET_NAMES, Column, Options, Table, check_size
 
 _MAT_FEATURES = ("x", "fea", "features", "data")
@@ -27,13 +27,13 @@ def read_workbook(path: Path, options: Options) -> Table:
         sheet = _choose_sheet(book, options.sheet)
         check_size(rows=sheet.total_height, columns=sheet.total_width)
         rows = sheet.to_python(skip_empty_area=False)
-    return table_from_rows((as_text(row).tolist() for row in rows), options)
+    return table_from_rows(in_batches(as_text(row).tolist() for row in rows), options)
 
 
 def _choose_sheet(book: Any, wanted: Column | None) -> Any:
     names = book.sheet_names
     if wanted is None:
-        sheets = [book.get_sheet_by_name(name) for name in names]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
         tables = [sheet for sheet in sheets if sheet.height > 2 and sheet.width > 1]
         if len(tables) > 1:
             choices = listing([sheet.name for sheet in tables])
@@ -43,7 +43,7 @@ def _choose_sheet(book: Any, wanted: Column | None) -> Any:
     if isinstance(wanted, str):
         choices_by_key |= {name.casefold(): name for name in names}
     if name := choices_by_key.get(str(wanted).casefold()):
-        return book.get_sheet_by_name(name)
+        return book.get_sheet_by_name(name, load_merged_cells=False)
     raise DataError(f"--sheet: there is no sheet {wanted!r}. The sheets are {listing(names)}.")
 
 
@@ -54,6 +54,7 @@ def read_parquet(path: Path, options: Options) -> Table:
     with failing_as("The file is not readable as Parquet"), pq.ParquetFile(path) as file:
         check_size(rows=file.metadata.num_rows, columns=file.metadata.num_columns)
         content = file.read()
+        content.validate(full=True)
     columns = content.columns
     table = Table(
         [name if not name.startswith("__index_level_") else "" for name in content.column_names],

@@ -28,6 +28,7 @@ _SPACE = r"[ \x{a0}\x{202f}\x{2009}]"
 _TIDYING = (
     (rf"{_SPACE}?[$€£¥%]{_SPACE}?", ""),
     (r"\x{2212}", "-"),
+    (r"^([\d.,]+)-$", r"-\1"),
     (r"^\(([\d.,]+)\)$", r"-\1"),
     (rf"(\d)(?:{_SPACE}|['\x{{2019}}])(\d\d)\B", r"\1\2"),
 )
@@ -51,6 +52,11 @@ def among(cells: pa.Array, values: frozenset[str]) -> np.ndarray:
 def as_numpy(cells: pa.Array) -> np.ndarray:
     """Copy an Arrow array of strings or flags into NumPy."""
     return cells.to_numpy(zero_copy_only=False, writable=True)
+
+
+def are_whole(numbers: np.ndarray) -> np.ndarray:
+    """Return which columns hold no fraction."""
+    return ~(numbers > np.floor(numbers)).any(axis=0)
 
 
 def as_text(values: Iterable[object]) -> np.ndarray:
@@ -98,9 +104,12 @@ class Cells:
         doubtful = among(lower, MISSING_NUMBERS)
         self.numbers = numbers.reshape(-1, columns)
         self.words = spread(np.isnan(values) & ~(marked | doubtful | among(lower, MISSING)))
+        coded = spread(matching(distinct, _CODE) & ~marked).any(axis=0)
+        if coded.any():
+            coded &= are_whole(self.numbers)
         self.worded = (
             self.words.any(axis=0)
-            | spread(matching(distinct, _CODE) & ~marked).any(axis=0)
+            | coded
             | (spread(doubtful).any(axis=0) & np.isnan(self.numbers).all(axis=0))
         )
 

@@ -20,6 +20,7 @@ class Columns:
         self.categorical = categorical | table.nominal
         self.missing = missing
         self.rows = np.arange(len(table.numbers))
+        self._types: dict[tuple[str, ...], pd.CategoricalDtype] = {}
 
     def categories(self, j: int) -> pd.Categorical:
         """Return a column's cells as categories, in sorted order."""
@@ -29,7 +30,11 @@ class Columns:
             [value.lower() not in markers and value not in self.missing for value in values], bool
         )
         recoded = np.where(present, np.cumsum(present) - 1, -1)
-        return pd.Categorical.from_codes(recoded[codes], values[present], validate=False)
+        # Columns share their type where they can: building one is most of a short column's cost.
+        levels = tuple(values[present])
+        if levels not in self._types:
+            self._types[levels] = pd.CategoricalDtype(values[present])
+        return pd.Categorical.from_codes(recoded[codes], dtype=self._types[levels], validate=False)
 
     def target(self, j: int) -> pd.Series:
         """Return a column as labels or values, with NaN for the rows that have none."""
@@ -38,7 +43,7 @@ class Columns:
             return pd.Series(self.categories(j), name=name)
         if self.table.worded[j]:
             values = self.categories(j)
-            self.check_stray_words(j, values)
+            self.table.notices += self.check_stray_words(j, values)
             return pd.Series(values, name=name)
         if np.isnan(numbers).any() and len(np.unique(numbers)) <= FEW_VALUES:
             # Beside grades such as 1, 2 and 3, "None" is a class.
@@ -47,20 +52,17 @@ class Columns:
                 return pd.Series(values, name=name)
         return pd.Series(np.where(np.isinf(numbers), np.nan, numbers), name=name)
 
-    def check_stray_words(self, j: int, values: pd.Categorical) -> None:
-        """Refuse a numeric column with a few words in it, and report any other mixture."""
+    def check_stray_words(self, j: int, values: pd.Categorical) -> list[str]:
+        """Refuse a numeric column with a few words in it. Return notices of other mixtures."""
         numbers = self.table.numbers[self.rows, j]
         is_number = ~np.isnan(numbers)
         if j in self.categorical or not is_number.any():
-            return
+            return []
         name = self.table.names[j]
         excused = [value for value in values.categories if value.lower() in MISSING_NUMBERS]
         stray = np.flatnonzero(~is_number & (values.codes >= 0) & ~values.isin(excused))
         if not len(stray):
-            self.table.notices.append(
-                f"{name!r} has leading zeros, so it was read as codes and not as quantities."
-            )
-            return
+            return [f"{name!r} has leading zeros, so it was read as codes and not as quantities."]
         words = list(values[stray].unique())
         levels = len(np.unique(numbers[is_number]))
         rare = len(stray) <= max(1, 0.02 * len(numbers)) and is_number.sum() > 2 * len(stray)
@@ -71,9 +73,7 @@ class Columns:
                 f"holds {shorten(words[0])!r}{others}. Correct it, name it with --missing, or "
                 "give the column to --categorical or --drop."
             )
-        self.table.notices.append(
-            f"{name!r} mixes numbers with words ({listing(words, 3)}), so it was read as text."
-        )
+        return [f"{name!r} mixes numbers with words ({listing(words, 3)}), so it was read as text."]
 
 
 def _are_initials(values: np.ndarray) -> bool:

@@ -1,6 +1,6 @@
 """Finding the table among the rows of a text file or a worksheet."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,7 @@ from pymoo_fs.data.dataset import DataError, shorten
 from pymoo_fs.data.header import is_header
 from pymoo_fs.data.table import Options, Table, check_size
 
-_BATCH_CELLS = 20_000
+_BATCH_CELLS = 2_000
 _SAMPLE_CELLS = 200_000
 _TOTALS = {"total", "totals", "grand total", "sum"}
 
@@ -25,20 +25,14 @@ class Grid:
         extents: The position, from 1, of each row's last cell that is not empty.
     """
 
-    def __init__(self, rows: Iterable[Sequence[str]]) -> None:
-        widths, parts = [], []
-        batch: list[str] = []
-        for row in rows:
-            widths.append(len(row))
-            batch += row
-            if len(batch) > _BATCH_CELLS:
-                check_size(rows=len(widths), columns=len(row))
-                parts.append(pa.array(batch, pa.large_string()))
-                batch = []
+    def __init__(self, batches: Iterable[pa.Array]) -> None:
+        widths, parts = [np.empty(0, dtype=np.int64)], []
+        for batch in batches:
+            widths.append(batch.value_lengths().to_numpy())
+            parts.append(pc.utf8_trim_whitespace(batch.flatten()))
         # The last cell is the padding for short rows.
-        parts.append(pa.array([*batch, ""], pa.large_string()))
-        self._cells = pa.concat_arrays([pc.utf8_trim_whitespace(part) for part in parts])
-        self.widths = np.array(widths, dtype=np.int64)
+        self._cells = pa.concat_arrays([*parts, pa.array([""], pa.large_string())])
+        self.widths = np.concatenate(widths)
         self._starts = np.cumsum(self.widths) - self.widths
         occupied = np.flatnonzero(as_numpy(pc.not_equal(self._cells, "")))
         if not len(occupied):
@@ -65,15 +59,28 @@ class Grid:
         return self.block(rows, self.columns(rows)).to_pylist()
 
 
+def in_batches(rows: Iterable[Sequence[str]]) -> Iterator[pa.Array]:
+    """Pack rows into Arrow lists a few at a time, since Python's strings take far more memory."""
+    kind = pa.list_(pa.large_string())
+    batch, cells = [], 0
+    for row in rows:
+        batch.append(row)
+        cells += len(row)
+        if cells > _BATCH_CELLS:
+            yield pa.array(batch, kind)
+            batch, cells = [], 0
+    yield pa.array(batch, kind)
+
+
 def table_from_rows(
-    source: Iterable[Sequence[str]], options: Options, *, european: bool = False
+    batches: Iterable[pa.Array], options: Options, *, european: bool = False
 ) -> Table:
-    """Read rows of text, leaving out titles, empty rows and footnotes."""
-    grid = Grid(source)
+    """Read batches of rows of text, leaving out titles, empty rows and footnotes."""
+    grid = Grid(batches)
     rows = np.flatnonzero(grid.filled)
     rows = rows[rows >= options.skip_rows]
     if len(rows) < 2:
-        raise DataError("The file has fewer than two rows.")
+        raise DataError("The file needs at least two rows of data.")
     header, body = _split(grid, rows, options)
     if not len(body):
         raise DataError("The file has a header but no rows of data.")

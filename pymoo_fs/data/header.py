@@ -11,7 +11,9 @@ def is_header(text: np.ndarray, cells: Cells, mentioned: tuple[str, ...]) -> boo
     first, words = text[0], cells.words[0]
     has_number = ~np.isnan(cells.numbers)
     numeric = has_number[1:].sum(axis=0) > cells.words[1:].sum(axis=0)
-    recurs = (text[1:] == first).any(axis=0)
+    same = text[1:] == first
+    # A whole copy of the row proves nothing: joined files repeat their header.
+    recurs = same[~same.all(axis=1)].any(axis=0)
     novel = words & ~recurs
 
     known = {name.casefold() for name in (*TARGET_NAMES, *mentioned)}

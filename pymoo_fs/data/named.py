@@ -3,6 +3,8 @@
 Every source gives a frame of the same form: numeric features, "class", and perhaps "subject".
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -105,29 +107,28 @@ def _from_openml(info: DatasetInfo) -> pd.DataFrame:
 
     target = "selector" if info.name == "liver_disorders" else "default-target"
     with failing_as(f"OpenML did not supply {info.name}. {_where_to_put(info)}"):
-        # This parser keeps categories in their declared order, which the files' codes follow.
+        # Only as arrays do categories keep their declared order, which the files' codes follow.
         fetched = fetch_openml(
-            data_id=info.openml_id, target_column=target, as_frame=True, parser="liac-arff"
+            data_id=info.openml_id, target_column=target, as_frame=False, parser="liac-arff"
         )
-    X, y = fetched.data, fetched.target
-    columns = {"class": _as_numbers(y.astype(object).astype("category"))}
+    frame = pd.DataFrame(fetched.data, columns=fetched.feature_names)
+    for name in frame.columns.intersection(list(fetched.categories)):
+        frame[name] = frame[name].map(pd.Series(_codes(fetched.categories[name])))
+    labels, classes = pd.factorize(fetched.target, sort=True)
+    y = pd.Series(_codes(classes)[labels])
+    frame["class"] = y
     if info.grouped_by:
-        for name in X.columns.intersection(_OPENML_SUBJECTS):
-            columns["subject"] = X[name]
-        X = X.drop(columns=[*_OPENML_SUBJECTS, *_OPENML_EXTRAS], errors="ignore")
-    if info.name == "parkinsons_speech" and "subject" not in columns:
-        speakers = pd.Series(np.arange(len(y)) // _RECORDINGS_PER_SPEAKER)
-        # The upload hides its id column. Consecutive rows are trusted only if their labels agree.
+        frame = frame.drop(columns=list(_OPENML_EXTRAS), errors="ignore")
+        frame = frame.rename(columns=dict.fromkeys(_OPENML_SUBJECTS, "subject"))
+    if info.name == "parkinsons_speech" and "subject" not in frame:
+        speakers = np.arange(len(y)) // _RECORDINGS_PER_SPEAKER
+        # The id column may be hidden. Consecutive rows are trusted only if their labels agree.
         if (y.groupby(speakers).nunique() == 1).all():
-            columns["subject"] = speakers
-    return pd.DataFrame({name: _as_numbers(values) for name, values in X.items()} | columns)
+            frame["subject"] = speakers
+    return frame
 
 
-def _as_numbers(values: pd.Series) -> pd.Series:
-    """Code categories by their position, unless they are numbers already."""
-    if not isinstance(values.dtype, pd.CategoricalDtype):
-        return values
-    codes = pd.to_numeric(values.cat.categories, errors="coerce")
-    if codes.isna().any():
-        codes = np.arange(len(codes))
-    return values.astype(object).map(dict(zip(values.cat.categories, codes, strict=True)))
+def _codes(categories: Sequence[object]) -> np.ndarray:
+    """Code categories by their position, unless they are whole numbers already."""
+    numbers = pd.to_numeric(pd.Series(categories), errors="coerce")
+    return numbers.to_numpy(dtype=np.int64) if (numbers % 1 == 0).all() else np.arange(len(numbers))

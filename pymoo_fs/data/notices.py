@@ -19,23 +19,26 @@ def label_notices(y: pd.Series) -> list[str]:
     """Point out labels that look like two spellings of one class."""
     if not isinstance(y.dtype, pd.CategoricalDtype):
         return []
-    labels = y.cat.categories
-    alike = labels[labels.str.casefold().duplicated(keep=False)].tolist()
-    if not alike:
-        return []
-    return [f"The labels {listing(alike)} differ only in case, and count as different classes."]
+    notices = []
+    labels, last = y.cat.categories, y.iloc[-1]
+    if alike := labels[labels.str.casefold().duplicated(keep=False)].tolist():
+        notices.append(f"The labels {listing(alike)} differ only in case, but count separately.")
+    if (y == last).sum() == 1 and labels.str.startswith(last).sum() > 1:
+        notices.append(f"Only the last row has the label {listing([last])}. Is the file cut short?")
+    return notices
 
 
 def subject_notices(columns: Mapping[str, np.ndarray | pd.Categorical], y: pd.Series) -> list[str]:
     """Point out columns whose repeated values look like the subjects that the rows came from."""
-    notices = []
+    notices, labels = [], pd.factorize(y)[0]
     for name, values in columns.items():
         named = names_subjects(name)
-        if not named and len(values.unique() if isinstance(values, pd.Categorical) else ()) < 10:
+        varied = isinstance(values, pd.Categorical) and len(values.categories) >= FEW_VALUES
+        if not (named or varied):
             continue
         codes, levels = pd.factorize(values)
         repeats = 2 < len(levels) <= 0.95 * (codes >= 0).sum()
-        if repeats and (named or (len(levels) <= len(y) / 2 and _decides(codes, y))):
+        if repeats and (named or (len(levels) <= len(y) / 2 and _decides(codes, labels))):
             notices.append(
                 f"{name!r} looks like a subject id: {len(levels):,} values in {len(y):,} rows. "
                 "Give it to --groups, or rows of one subject will be on both sides of a split "
@@ -77,14 +80,12 @@ def leak_notices(
     ]
 
 
-def _decides(codes: np.ndarray, y: np.ndarray | pd.Series) -> bool:
+def _decides(codes: np.ndarray, labels: np.ndarray) -> bool:
     """Whether knowing the category removes nearly all the errors of guessing one label."""
-    labels, classes = pd.factorize(y)
-    pairs, counts = np.unique(
-        (codes.astype(np.int64) + 1) * len(classes) + labels, return_counts=True
-    )
+    classes = labels.max() + 1
+    pairs, counts = np.unique((codes.astype(np.int64) + 1) * classes + labels, return_counts=True)
     best = np.zeros(int(codes.max()) + 2)
-    np.maximum.at(best, pairs // len(classes), counts)
+    np.maximum.at(best, pairs // classes, counts)
     return bool(len(labels) - best.sum() <= 0.02 * (len(labels) - np.bincount(labels).max()))
 
 

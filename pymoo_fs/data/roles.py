@@ -139,11 +139,13 @@ def _screen_text(columns: Columns, text: dict[int, pd.Categorical], roles: Roles
     for j, values in text.items():
         reason = screen_text(values, table.headings[j])
         wanted = j in roles.keep or (j in roles.categorical and reason not in ("empty", "constant"))
-        # Measurements with a stray word are as scattered as identifiers, but must not pass for one.
-        if wanted or not names_subjects(table.headings[j]):
-            columns.check_stray_words(j, values)
         if reason and not wanted:
             reasons[j] = reason
+            # Measurements with a stray word are as scattered as identifiers: tell them apart.
+            if not names_subjects(table.headings[j]):
+                columns.check_stray_words(j, values)
+        else:
+            table.notices += columns.check_stray_words(j, values)
     return reasons
 
 

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from pymoo_fs.data.cells import are_whole
 from pymoo_fs.data.columns import FEW_VALUES
 
 _ID_WORDS = {"id", "identifier", "uuid", "guid"}
@@ -23,6 +24,7 @@ _DATE = re.compile(
     rf"|{_MONTH}[- ](\d\d?,? )?\d{{2,4}})(,?[ t]{_TIME})?|{_TIME}",
     re.IGNORECASE,
 )
+_QUANTITY = re.compile(r"[+-]?[\d.,]+ ?[^\d\s.,]{1,6}")
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+|[^\W\d_]+")
 
 
@@ -50,7 +52,7 @@ def screen_numbers(numbers: np.ndarray, headings: list[str], *, leading: bool) -
     """
     count = len(numbers)
     low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
-    whole = ~(numbers > np.floor(numbers)).any(axis=0) & (low < high)
+    whole = are_whole(numbers) & (low < high)
     reasons = {}
     for j in np.flatnonzero(whole):
         heading, first = headings[j], leading and j == 0
@@ -77,13 +79,15 @@ def screen_text(values: pd.Categorical, heading: str) -> str | None:
         return "empty"
     if levels == 1 and present == len(values):  # With gaps it is a tick box.
         return "constant"
-    sample = values.categories[:: max(1, levels // 50)].tolist()
+    sample = values.categories.tolist()[:: max(1, levels // 50)]
     if sum(bool(_DATE.fullmatch(value)) for value in sample) >= 0.8 * len(sample):
         return "dates"
     words = sum(len(value.split()) for value in sample) / len(sample)
     scattered = (levels == present and levels > 5) or levels > max(2 * FEW_VALUES, present / 2)
     if words > 3 and (scattered or (words > 6 and levels > 2 * FEW_VALUES)):
         return "free text"
+    if scattered and all(_QUANTITY.fullmatch(value) for value in sample):
+        return "numbers with units: move the unit to the heading"
     codes = np.where(values.codes < 0, np.nan, values.codes)
     return "identifier" if scattered or _is_identifier(heading, codes) else None
 

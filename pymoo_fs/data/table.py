@@ -1,6 +1,7 @@
 """The form that every file format is read into, before any column has a role."""
 
 import difflib
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -51,7 +52,7 @@ class Table:
     names: list[str] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.headings = [" ".join(heading.split()) for heading in self.headings]
+        self.headings = [_tidy(heading) for heading in self.headings]
         taken: set[str] = set()
         written = set(self.headings)
         self.names, repeats = [], []
@@ -70,7 +71,7 @@ class Table:
 
     def find(self, column: Column, option: str) -> int:
         """Return the index of a column given by name, position from 1, "first" or "last"."""
-        wanted = " ".join(str(column).split())
+        wanted = _tidy(str(column))
         count = len(self.names)
         if isinstance(column, str):
             if wanted in self.names:
@@ -99,6 +100,11 @@ class Table:
         """Return the indices of the columns with any of these names, in any letter case."""
         wanted = {name.casefold() for name in names}
         return [j for j, name in enumerate(self.names) if name.casefold() in wanted]
+
+
+def _tidy(name: str) -> str:
+    """Spell a name as it would be typed: composed accents, single spaces, no line breaks."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def check_size(*, rows: int = 0, columns: int = 0, size: int = 0) -> None:

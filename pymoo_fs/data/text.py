@@ -6,16 +6,18 @@ import gzip
 import io
 import lzma
 import re
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from pymoo_fs.data.cells import as_text
+from pymoo_fs.data.cells import as_text, matching
 from pymoo_fs.data.dataset import DataError, failing_as
-from pymoo_fs.data.grid import table_from_rows
+from pymoo_fs.data.grid import in_batches, table_from_rows
 from pymoo_fs.data.table import MAX_BYTES, Options, Table, check_size
 
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -33,35 +35,27 @@ _ARFF_TYPE = re.compile(
 
 def read_delimited(path: Path, options: Options) -> Table:
     """Read CSV, TSV and their relatives."""
-    import clevercsv
-
-    stream = _open_text(path, options.encoding)
-    head = list(islice(stream, options.skip_rows + _SAMPLE_LINES))
+    lines = _read_lines(path, options.encoding)
     separator = _SEPARATOR_NAMES.get(options.separator or "", options.separator)
-    if separator is not None and len(separator) != 1:
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
         raise DataError("--separator must be one character, 'tab' or 'space'.")
-    if hint := re.fullmatch(r'"?sep=(.)"?\1*\s*', "".join(head[:1]), re.IGNORECASE):
-        separator, head[0] = separator or hint[1], "\n"
-    sample = "\n".join(_clip(line) for line in head[options.skip_rows :] if line.strip())
-    if not sample:
-        raise DataError(
-            "The file has no rows" + (" after --skip-rows." if options.skip_rows else ".")
-        )
-    dialect = clevercsv.Detector().detect(sample, [separator] if separator else _SEPARATORS)
-    separator = separator or (dialect.delimiter if dialect else None)
-    if not separator:
-        raise DataError("No columns were found. Give the character between them with --separator.")
-    quote = "'" if dialect and dialect.quotechar == "'" else '"'
-    escape = "\\" if dialect and dialect.escapechar == "\\" else None
-    records = _records(chain(head, stream), delimiter=separator, quotechar=quote, escapechar=escape)
-    return table_from_rows(records, options, european=separator == ";")
+    skipped = options.skip_rows
+    if hint := re.fullmatch(r'"?sep=(.)"?\1*\s*', lines[0].as_py(), re.IGNORECASE):
+        separator, skipped = separator or hint[1], max(skipped, 1)
+    # Blanked and not removed, so that messages count rows as an editor does.
+    lines = pa.concat_arrays(
+        [pa.repeat("", min(skipped, len(lines))).cast(lines.type), lines[skipped:]]
+    )
+    dialect = _dialect(lines, separator)
+    check_size(columns=pc.max(pc.count_substring(lines, dialect["delimiter"])).as_py() + 1)
+    return table_from_rows(_split(lines, dialect), options, european=dialect["delimiter"] == ";")
 
 
 def read_arff(path: Path, options: Options) -> Table:
     """Read Weka's format, dense or sparse. By its convention the target comes last."""
     import arff
 
-    lines = _open_text(path, options.encoding).readlines()
+    lines = _read_lines(path, options.encoding).to_pylist()
     dates = set()
     for number, line in enumerate(lines):
         # The parser refuses dates, and truncates the fractions that Weka allows under "integer".
@@ -90,7 +84,7 @@ def read_arff(path: Path, options: Options) -> Table:
     )
 
 
-def _open_text(path: Path, encoding: str | None) -> TextIO:
+def _read_lines(path: Path, encoding: str | None) -> pa.Array:
     import chardet
 
     opener = COMPRESSIONS.get(path.suffix.lower(), open)
@@ -103,23 +97,57 @@ def _open_text(path: Path, encoding: str | None) -> TextIO:
     if encoding is None:
         raise DataError("The file is not text. Does its extension match its format?")
     with failing_as(f"The file is not {encoding} text; give its --encoding"):
-        text = content.decode(encoding).removeprefix("\ufeff")
-    # StringIO would hold four bytes for each character.
-    return io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
+        text = io.TextIOWrapper(io.BytesIO(content), encoding).read().removeprefix("\ufeff")
+    # Fixed-width exports pad with NUL.
+    return pc.split_pattern(pa.array([text.replace("\0", "")], pa.large_string()), "\n").flatten()
+
+
+def _dialect(lines: pa.Array, separator: str | None) -> dict[str, Any]:
+    import clevercsv
+
+    head = lines.filter(pc.not_equal(lines, ""))[:_SAMPLE_LINES].to_pylist()
+    if not head:
+        raise DataError("The file has no rows to read.")
+    with failing_as("The file is not a table"):
+        found = clevercsv.Detector().detect(
+            "\n".join(map(_clip, head)), [separator] if separator else _SEPARATORS
+        )
+    separator = separator or (found.delimiter if found else None)
+    if not separator:
+        raise DataError("No columns were found. Give the character between them with --separator.")
+    return {
+        "delimiter": separator,
+        "quotechar": "'" if found and found.quotechar == "'" else '"',
+        "escapechar": "\\" if found and found.escapechar == "\\" else None,
+    }
 
 
 def _clip(line: str) -> str:
     """Shorten a line for the dialect detector, whose time grows with its sample."""
-    clipped = line.rstrip("\n")[:_SAMPLE_WIDTH]
+    clipped = line[:_SAMPLE_WIDTH]
     if len(line) > _SAMPLE_WIDTH and clipped.count('"') % 2:
         return clipped + '"'
     return clipped
 
 
-def _records(lines: Iterable[str], **dialect: Any) -> Iterator[list[str]]:
+def _split(lines: pa.Array, dialect: dict[str, Any]) -> Iterator[pa.Array]:
+    """Cut lines into cells. Those after the last quote need no parser, which is much faster."""
+    marks = [
+        dialect["quotechar"],
+        dialect["escapechar"],
+        " " if dialect["delimiter"] == " " else None,
+    ]
+    special = np.flatnonzero(matching(lines, "|".join(re.escape(mark) for mark in marks if mark)))
+    parsed = special[-1] + 1 if len(special) else 0
+    yield from in_batches(_records(lines[:parsed].to_pylist(), dialect))
+    yield pc.split_pattern(lines[parsed:], dialect["delimiter"])
+
+
+def _records(lines: list[str], dialect: dict[str, Any]) -> Iterator[list[str]]:
     # Strict parsing would refuse a space after a closing quote. Instead, an end mark shows
     # whether an open quote has swallowed the rest of the file.
-    reader = csv.reader(chain(lines, [_END]), skipinitialspace=True, **dialect)
+    ended = chain((line + "\n" for line in lines), [_END])
+    reader = csv.reader(ended, skipinitialspace=True, **dialect)
     line = 0
     try:
         for record in reader:
