@@ -56,7 +56,7 @@ def demo(
     out.print(table(header, rows, right=range(1, 6)))
     out.print(
         f"\nEach row is the fittest subset of a search on {len(y)} rows. The search error is what "
-        f"it optimised, and flatters it; the held-out error is from {len(y_test)} rows it never saw."
+        f"it optimised, and flatters it; the held-out error is from {len(y_test)} other rows."
     )
     figure = Figure(layout="constrained")
     plot_fronts(results, ax=figure.subplots()).set_title("Breast cancer, 5-NN")

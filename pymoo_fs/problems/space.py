@@ -74,7 +74,8 @@ class SubsetSpace:
         return positions
 
     def _group(self, groups: Any) -> None:
-        leader, names, taken = np.arange(len(self._columns)), self._columns.copy(), set()
+        leader, names = np.arange(len(self._columns)), self._columns.copy()
+        taken: set[int] = set()
         listed = [] if groups is None else groups
         for name, members in (
             groups.items() if isinstance(groups, Mapping) else ((None, g) for g in listed)

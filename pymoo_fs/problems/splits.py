@@ -32,10 +32,8 @@ def make_folds(cv: Any, target: Target, groups: np.ndarray | None, seed: int) ->
     elif isinstance(cv, str) or not np.iterable(cv):
         raise ValueError(f"cv must be a fold count, a splitter or (train, test) pairs, not {cv!r}")
     with warnings.catch_warnings():
-        # Small classes get one notice from the problem, and ignored groups an error below.
-        warnings.filterwarnings(
-            "ignore", "The least populated class|The groups parameter|The number of unique classes"
-        )
+        # Small classes get one notice from the problem.
+        warnings.filterwarnings("ignore", "The least populated class|The number of unique classes")
         return Folds(n_rows, _checked(cv, n_rows, codes))
 
 
