@@ -1,0 +1,1 @@
+"""Files and HTML pages that present results."""
