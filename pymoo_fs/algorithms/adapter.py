@@ -1,14 +1,28 @@
 """pymoo's own algorithms under this package's budget, repair and front."""
 
 import copy
+from functools import partial
 from typing import Any
 
 import numpy as np
+from pymoo.core.algorithm import Algorithm
 from pymoo.core.population import Population
 from pymoo.core.problem import Problem
 from pymoo.core.termination import NoTermination
+from pymoo.termination.default import DefaultTermination
 
 from pymoo_fs.algorithms.base import Members, Phase, Search
+
+
+def _keep_cma_off_global_state(algorithm: Any, rng: np.random.Generator) -> None:
+    """pymoo hands its seed to the cma package, which would seed NumPy's global generator."""
+    for options in (getattr(algorithm, name, None) for name in ("options", "opts")):
+        if isinstance(options, dict) and options.get("seed") is rng:
+            options.update(seed=np.nan, randn=partial(_randn, rng))
+
+
+def _randn(rng: np.random.Generator, *shape: int) -> np.ndarray:
+    return rng.standard_normal(shape)
 
 
 class Wrapper(Search):
@@ -24,7 +38,11 @@ class Wrapper(Search):
 
     def start(self) -> np.ndarray:
         self.inner = self.build()
-        self.inner.setup(self.view(), termination=NoTermination(), seed=self.rng)
+        own = self.inner.termination
+        # pymoo's generic default would restart a population after a few stale generations.
+        stop = NoTermination() if own is None or isinstance(own, DefaultTermination) else own
+        self.inner.setup(self.view(), termination=stop, seed=self.rng)
+        _keep_cma_off_global_state(self.inner, self.rng)
         return self.ask_inner()
 
     def begin(self, batch: Members) -> None:
@@ -34,10 +52,14 @@ class Wrapper(Search):
         return [Phase(self.ask_inner, self.tell_inner)]
 
     def ask_inner(self) -> np.ndarray:
-        self.asked = self.inner.ask()
+        self.asked = self.inner.ask() if self.inner.has_next() else None
         if self.asked is None:  # it has converged or run out of new offspring
             return self.start()
-        return np.atleast_2d(self.asked.get("X"))
+        X = np.atleast_2d(self.asked.get("X"))
+        if X.dtype == bool and not self.on_subsets:
+            name = type(self.inner).__name__
+            raise ValueError(f"{name} searches masks, so it needs a FeatureSelectionProblem")
+        return X
 
     def tell_inner(self, batch: Members) -> None:
         F = batch.F if self.inner.problem.n_obj == 2 else batch.fitness[:, None]
@@ -53,7 +75,8 @@ class Wrapper(Search):
 class SingleObjective(Wrapper):
     """Any single-objective pymoo algorithm, real or binary, steering by the weighted fitness.
 
-    If it stops before the budget is spent, it starts again.
+    If it stops before the budget is spent, as a converged local search does, it starts again.
+    Seeding and pickling work as far as they do for the algorithm itself.
 
     Args:
         algorithm: The pymoo algorithm, which is copied. Its own population size holds.
@@ -64,6 +87,12 @@ class SingleObjective(Wrapper):
     """
 
     algorithm: Any
+
+    def check(self) -> None:
+        if not isinstance(self.algorithm, Algorithm):
+            raise ValueError(
+                f"algorithm must be a pymoo algorithm such as ES(), not {self.algorithm!r}"
+            )
 
     def build(self) -> Any:
         return copy.deepcopy(self.algorithm)

@@ -16,9 +16,9 @@ _BLOCK = 256  # one-feature masks per batch; all at once would take D x D bytes
 class SparseEA(Search):
     """Scores each feature alone, then adds good features and drops bad ones, a bit at a time.
 
-    Tian, Zhang, Wang and Jin, IEEE Transactions on Evolutionary Computation 24 (2020), in its
-    binary form as PlatEMO runs it. The first generation costs D + `pop_size` evaluations and each
-    later one `pop_size`. If the first uses up the budget, it warns and returns its front so far.
+    Tian, Zhang, Wang and Jin (2020), doi:10.1109/TEVC.2019.2918140, in its binary form as PlatEMO
+    runs it. The first generation costs D + `pop_size` evaluations and each later one `pop_size`. If
+    the first uses up the budget, it warns and returns its front so far.
 
     Reconstructed: an empty child gets one good feature. `weight` only defines `result.best`.
 
