@@ -52,7 +52,7 @@ class Wrapper(Search):
         return [Phase(self.ask_inner, self.tell_inner)]
 
     def ask_inner(self) -> np.ndarray:
-        self.asked = self.inner.ask() if self.inner.has_next() else None
+        self.asked: Any = self.inner.ask() if self.inner.has_next() else None
         if self.asked is None:  # it has converged or run out of new offspring
             return self.start()
         X = np.atleast_2d(self.asked.get("X"))
