@@ -1,0 +1,60 @@
+"""Running trials on a Dask cluster. Importing this module needs the `dask` extra."""
+
+import pickle
+import warnings
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+import cloudpickle
+from distributed import Client, WorkerPlugin, as_completed, get_worker
+
+from pymoo_fs import __version__
+from pymoo_fs.study.cases import Data
+from pymoo_fs.study.trial import Failure, Record, attempt
+from pymoo_fs.study.workers import Job, Outcomes
+
+
+class _Holder(WorkerPlugin):
+    """Keeps a data set on every worker, also on those that join or restart later.
+
+    Scattered data would not do: Dask drops spare copies, and loses the last with its worker.
+    """
+
+    def __init__(self, data: Data) -> None:
+        self.data = data
+
+
+def _attempt(holder: str, trial: bytes, version: str) -> Record | Failure:
+    if version != __version__:
+        return Failure(f"the worker has pymoo_fs {__version__}, not {version}")
+    return attempt(get_worker().plugins[holder].data, pickle.loads(trial))  # type: ignore[attr-defined]
+
+
+def run_on_cluster(jobs: Sequence[Job], address: str) -> Outcomes:
+    """Each trial's key and outcome, as it finishes. Dask repeats the runs of a lost worker."""
+    try:
+        client = Client(address, set_as_default=False)
+    except (OSError, ValueError) as cause:
+        raise ValueError(f"no Dask scheduler answers at {address!r}: {cause}") from cause
+    with client, ExitStack() as cleanup:
+        if not client.nthreads():
+            warnings.warn(f"Waiting for a worker to join the scheduler at {address}.", stacklevel=2)
+        for digest, data in {data.digest: data for data, _ in jobs}.items():
+            client.register_plugin(_Holder(data), name=client.id + digest)
+            cleanup.callback(client.unregister_worker_plugin, client.id + digest)
+        # As bytes, a trial passes through the scheduler without its needing the user's classes.
+        futures = client.map(
+            _attempt,
+            [client.id + data.digest for data, _ in jobs],
+            [cloudpickle.dumps(trial) for _, trial in jobs],
+            version=__version__,
+            pure=False,
+        )
+        keys = {future.key: trial.key for future, (_, trial) in zip(futures, jobs, strict=True)}
+        for future in as_completed(futures, loop=client.loop):
+            try:
+                outcome = future.result()
+            except Exception as error:
+                outcome = Failure.of(error)
+            future.release()
+            yield keys[future.key], outcome
