@@ -4,6 +4,7 @@ from pymoo_fs.algorithms.adapter import SingleObjective
 from pymoo_fs.algorithms.base import Members, Phase, Search
 from pymoo_fs.algorithms.bmsgo import BMSGO, MSGO
 from pymoo_fs.algorithms.exhaustive import Exhaustive
+from pymoo_fs.algorithms.guided import Guided
 from pymoo_fs.algorithms.gwo_srs import GWOSRS
 from pymoo_fs.algorithms.ibbo import IBBO
 from pymoo_fs.algorithms.mhgs import MHGS
@@ -20,6 +21,7 @@ __all__ = [
     "MSGO",
     "NCOBLMOFSA",
     "Exhaustive",
+    "Guided",
     "Members",
     "Phase",
     "RandomSearch",

@@ -10,6 +10,7 @@ from pymoo_fs.algorithms.baselines import BASELINES
 from pymoo_fs.algorithms.bmsgo import BMSGO, MSGO
 from pymoo_fs.algorithms.entry import Entry
 from pymoo_fs.algorithms.exhaustive import Exhaustive
+from pymoo_fs.algorithms.guided import Guided
 from pymoo_fs.algorithms.gwo_srs import GWOSRS
 from pymoo_fs.algorithms.ibbo import IBBO
 from pymoo_fs.algorithms.mhgs import MHGS
@@ -54,6 +55,9 @@ REGISTRY: dict[str, Entry] = {
     ),
     "mofsa": Entry(
         partial(NCOBLMOFSA, opposition=False), "Multi-objective flamingo search", _DURGAM, _FLAMINGO
+    ),
+    "guided": Entry(
+        Guided, "Elites of every size, guided by filters and row losses", "This package"
     ),
     "nsga2": Entry(
         SubsetNSGA2,

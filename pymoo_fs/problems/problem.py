@@ -138,6 +138,18 @@ class FeatureSelectionProblem(Problem):
             )
         return self._rankings
 
+    def prefixes(self, ratio: float) -> np.ndarray:
+        """The masks of each ranking's first features, at sizes that grow by about `ratio`."""
+        return self.space.prefixes(self.rankings().values(), ratio)
+
+    def row_losses(self, masks: np.ndarray) -> np.ndarray:
+        """Each subset's loss on every row of `folds.rows`, as in `evaluate`."""
+        return self.scorer.errors_and_losses(masks)[1]
+
+    def mean_loss(self, losses: np.ndarray) -> np.ndarray:
+        """The mean of losses over rows; under a per-class score, every class weighs the same."""
+        return (losses * self.scorer.metric.row_weights).sum(axis=-1)
+
     def evaluate(self, X: Any, *args: Any, **kwargs: Any) -> Any:
         """(error, size) of one mask or of each in a batch.
 

@@ -1,7 +1,7 @@
 """Which subsets are allowed, and how large each one is."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
@@ -110,7 +110,9 @@ class SubsetSpace:
         return np.bincount(self.feature_of, by_column)
 
     def mask_of(self, items: Any, argument: str) -> np.ndarray:
-        """The mask of the features given by name or column position."""
+        """The mask of the features given by name, by column position or as a mask."""
+        if np.shape(items) == (len(self),) and np.asarray(items).dtype == bool:
+            return np.array(items)
         mask = np.zeros(len(self), bool)
         mask[self.feature_of[self._positions(items, argument)]] = True
         return mask
@@ -143,6 +145,13 @@ class SubsetSpace:
         for mask, count in zip(masks, np.clip(counts, self.smallest, self.largest), strict=True):
             mask[rng.choice(free, count - len(self._required), replace=False)] = True
         return masks
+
+    def prefixes(self, orders: Iterable[np.ndarray], ratio: float) -> np.ndarray:
+        """The allowed subsets that lead each order of features, at sizes that grow by `ratio`."""
+        steps = math.ceil(math.log(self.largest / self.smallest, ratio)) + 1
+        sizes = np.unique(np.geomspace(self.smallest, self.largest, steps).round())
+        places = [np.argsort(np.r_[self._required, o[~self.required[o]]]) for o in orders]
+        return (np.array(places) < sizes[:, None, None]).reshape(-1, len(self))
 
     def count(self, cap: int = 2**62) -> int:
         """How many subsets are allowed, or `cap` if they are more."""

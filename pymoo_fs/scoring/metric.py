@@ -47,6 +47,7 @@ class Metric:
         function: `scoring`, if it is a plain function, which needs the fitted model itself.
         dummy_error: The error of predicting the majority class or the mean.
         scale: What brings the error to about [0, 1]: the dummy's for an unbounded loss, else 1.
+        row_weights: Each test row's share of a mean loss.
         worst: An error above any that a subset can have.
     """
 
@@ -71,6 +72,9 @@ class Metric:
             and not self._truth.count(values[None]).all()
         ):
             self._truth = Truth(values, folds.bounds[[0, -1]], n_classes, positive)
+        is_per_class = n_classes and is_replayable and self.name not in _ROW_AVERAGES
+        weights = 1 / np.bincount(values)[values] if is_per_class else np.ones(len(values))
+        self.row_weights = weights / weights.sum()
         # Named binary scorers look for the label 1, which the class indices always have.
         has_one = classes is None or not isinstance(scoring, str) or 1 in classes.tolist()
         self._classes = classes if has_one else np.arange(n_classes)

@@ -1,0 +1,5 @@
+"""The default search."""
+
+from pymoo_fs.algorithms.guided.search import Guided
+
+__all__ = ["Guided"]

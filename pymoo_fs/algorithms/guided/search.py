@@ -1,0 +1,147 @@
+"""The guided search's generation: choose parents, breed, screen, learn."""
+
+import bisect
+from collections import deque
+from operator import attrgetter
+from typing import Any, ClassVar
+
+import numpy as np
+
+from pymoo_fs.algorithms.base import Members, Phase, Search
+from pymoo_fs.algorithms.exhaustive import nth_subsets
+from pymoo_fs.algorithms.guided.breeder import Breeder, Features, Scored
+from pymoo_fs.algorithms.guided.surrogate import optimistic_guess
+
+_ENUMERATION_BATCH = 256
+_POOLS = 32  # sizes drawn to breed from in a generation
+_MEMORY = 128  # recent subsets that the surrogate learns from, besides the parents
+_FLOOR = 0.05  # added to merits before taking logarithms
+
+
+class Guided(Search):
+    """Improves the best subsets of every size, and never scores a subset twice.
+
+    It starts from prefixes of the problem's filter rankings. Children add, drop, swap or recombine
+    features of elites near the front, and a surrogate model picks those worth scoring. Elites are
+    judged by error plus the mean loss per row, which breaks the plateaus of plain error. If the
+    budget covers every allowed subset, it enumerates them instead.
+
+    Args:
+        pop_size: Subsets scored in a generation.
+        n_elites: Subsets kept of each size.
+        screening: Children bred for each one that is scored; 1 turns the surrogate off.
+        initial: A subset to start from as well: a mask, or names or positions of columns.
+
+    Example:
+        >>> minimize(problem, Guided(), ("n_eval", 2000), seed=1).F  # doctest: +SKIP
+    """
+
+    default_termination: ClassVar = ("n_eval", 5000)
+
+    pop_size: int = 32
+    n_elites: int = 5
+    screening: int = 4
+    initial: Any = None
+
+    def check(self) -> None:
+        self.require("n_elites", 1, whole=True)
+        self.require("screening", 1, whole=True)
+
+    @property
+    def is_binary(self) -> bool:
+        return True
+
+    def start(self) -> np.ndarray:
+        space = self.problem.space
+        given = [] if self.initial is None else [space.mask_of(self.initial, "initial")]
+        self.n_subsets = space.count()
+        self.enumerates = self.n_subsets <= self.limits.evaluations < np.inf
+        if self.enumerates:
+            return self.enumerate()
+        self.breeder = Breeder(space, self.problem.rankings(), self.rng)
+        self.elites: dict[int, list[Scored]] = {}
+        self.recent: deque[Scored] = deque(maxlen=_MEMORY)
+        self.units: np.ndarray | None = None
+        self.losses: np.ndarray | None = None
+        masks = np.vstack([*given, self.problem.prefixes(ratio=1.4)])
+        subsets = (frozenset(np.flatnonzero(m).tolist()) for m in space.repair(masks, self.rng))
+        self.parent_of: dict[Features, Scored | None] = dict.fromkeys(subsets)
+        return self.masks_of(list(self.parent_of))
+
+    def phases(self) -> list[Phase]:
+        return [Phase(self.enumerate if self.enumerates else self.breed, self.begin)]
+
+    def enumerate(self) -> np.ndarray:
+        done = self.ledger.n_eval
+        return nth_subsets(self.problem.space, done, done + _ENUMERATION_BATCH)
+
+    def begin(self, batch: Members) -> None:
+        self.members = batch
+        if not self.enumerates:
+            self.learn(batch)
+        if self.ledger.n_eval >= self.n_subsets:
+            self.finish()
+
+    def _evaluate(self, points: np.ndarray) -> np.ndarray:
+        if self.enumerates:
+            return super()._evaluate(points)
+        F, self.losses = self.problem.evaluate(points, return_values_of=["F", "loss"])
+        return F
+
+    def learn(self, batch: Members) -> None:
+        if self.losses is None:  # the caller of tell evaluated the batch
+            self.losses = self.problem.row_losses(batch.masks)
+        scores = np.column_stack([batch.F[:, 0], self.problem.mean_loss(self.losses)])
+        self.losses = None
+        if self.units is None:
+            typical = np.median(scores, axis=0)
+            self.units = np.where((typical > 0) & (typical < np.inf), typical, 1)
+        scores = np.fmin(scores / self.units, 100)  # a failed subset is merely very bad
+        for (features, parent), (error, loss) in zip(
+            self.parent_of.items(), scores.tolist(), strict=True
+        ):
+            child = Scored(features, loss, merit=(error + loss) / 2)
+            self.breeder.learn(child, parent)
+            self.recent.append(child)
+            elites = self.elites.setdefault(len(features), [])
+            bisect.insort(elites, child, key=attrgetter("merit"))
+            del elites[self.n_elites :]
+
+    def parent_pools(self) -> list[list[Scored]]:
+        """The elites of sizes near points of the front, the more often the more area they hold."""
+        sizes, front = np.array(sorted(self.elites)), self.ledger
+        if not len(front.F):
+            return list(self.elites.values())
+        widths = np.diff(front.F[:, 1], append=self.problem.space.total) / self.problem.space.total
+        widths = np.sqrt(widths * self.problem.n_var + 1e-9)
+        widths[-1] = min(widths[-1], 2 * widths[:-1].sum() + 1)
+        centres = self.rng.choice(front.X.sum(axis=1), _POOLS, p=widths / widths.sum())
+        wanted = self.rng.normal(centres, 0.4 + 0.2 * centres)
+        return [self.elites[size] for size in sizes[np.abs(sizes - wanted[:, None]).argmin(axis=1)]]
+
+    def breed(self) -> np.ndarray:
+        pools = self.parent_pools()
+        count = min(self.pop_size * self.screening, self.n_subsets - self.ledger.n_eval)
+        parent_of = self.breeder.children(pools, count)
+        children = list(parent_of)
+        if len(children) > self.pop_size:
+            known = {s.features: s.merit for pool in (self.recent, *pools) for s in pool}
+            guess = optimistic_guess(
+                list(known), np.log(np.fromiter(known.values(), float) + _FLOOR), children
+            )
+            promise = guess - np.log(self.merit_to_beat(children) + _FLOOR)
+            children = [children[i] for i in promise.argsort(kind="stable")[: self.pop_size]]
+        self.parent_of = {child: parent_of[child] for child in children}
+        return self.masks_of(children)
+
+    def merit_to_beat(self, subsets: list[Features]) -> np.ndarray:
+        """The best merit so far of each subset's size or a smaller one."""
+        sizes = sorted(self.elites)
+        best = np.minimum.accumulate([self.elites[size][0].merit for size in sizes])
+        return best[np.searchsorted(sizes, list(map(len, subsets)), side="right") - 1]
+
+    def masks_of(self, subsets: list[Features]) -> np.ndarray:
+        masks = np.zeros((len(subsets), self.problem.n_var), bool)
+        for mask, features in zip(masks, subsets, strict=True):
+            mask[list(features)] = True
+        return masks
