@@ -5,12 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pymoo_fs.problems import FeatureSelectionProblem
+    from pymoo_fs.selection.assessment import assess
+    from pymoo_fs.selection.selector import ParetoFeatureSelector
 
 __version__ = "0.1.0"
-__all__ = ["FeatureSelectionProblem"]
+__all__ = ["FeatureSelectionProblem", "ParetoFeatureSelector", "assess"]
 
 # Imported on first use, so that the command line can answer --help without the numerical stack.
-_HOMES = {"FeatureSelectionProblem": "problems"}
+_HOMES = {
+    "FeatureSelectionProblem": "problems",
+    "ParetoFeatureSelector": "selection.selector",
+    "assess": "selection.assessment",
+}
 
 
 def __getattr__(name: str) -> Any:

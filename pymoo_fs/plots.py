@@ -10,7 +10,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodF
 
 from pymoo_fs.indicators import WEIGHT, convergence, reference_front
 
-__all__ = ["plot_convergence", "plot_fronts"]
+__all__ = ["plot_convergence", "plot_errors", "plot_frequencies", "plot_fronts"]
 
 
 def plain(text: object) -> str:
@@ -80,4 +80,34 @@ def plot_convergence(
     ax.set_xlabel("Evaluations")
     ax.set_ylabel("Search hypervolume" if metric == "hv" else "Best search fitness")
     ax.legend(lines, [plain(name) for name in results])
+    return ax
+
+
+def plot_errors(assessment: Any, ax: Axes | None = None) -> Axes:
+    """Search error and held-out error against size, beside the baselines of an assessment."""
+    ax, curve = _axes(ax), assessment.by_size
+    ax.plot(curve["size"], curve["search_error"], "o--", label="Search (optimistic)", color="C1")
+    ax.plot(curve["size"], curve["held_out_error"], "o-", label="Held out", color="C0")
+    error, (low, high), size = assessment.error, assessment.interval, np.mean(assessment.sizes)
+    style: dict[str, Any] = {"fmt": "D", "color": "C2", "capsize": 4, "zorder": 3}
+    ax.errorbar(size, error, [[error - low], [high - error]], label="Selection, held out", **style)
+    ax.axhline(assessment.all_features_error, color="0.3", linestyle=":", label="All features")
+    ax.axhline(assessment.dummy_error, color="C3", linestyle=":", label="Dummy")
+    size_axis(ax, [*curve["size"], round(size)], assessment.size_label)
+    ax.set_ylabel(plain(f"Error ({assessment.scoring})"))
+    ax.set_ylim(bottom=min(0, low))
+    ax.legend()
+    return ax
+
+
+def plot_frequencies(assessment: Any, ax: Axes | None = None, top: int = 20) -> Axes:
+    """How often each of the `top` features was selected across the folds of an assessment."""
+    ax, shares = _axes(ax), assessment.frequencies.sort_values(ascending=False, kind="stable")
+    shares = shares[shares > 0].iloc[:top]
+    names = [
+        plain(name if len(name) <= 36 else f"{name[:22]}…{name[-13:]}") for name in shares.index
+    ]
+    ax.barh(range(len(shares)), shares, tick_label=names)
+    ax.set(xlim=(0, 1), ylim=(len(shares) - 0.4, -0.6), xlabel="Share of folds that selected it")
+    ax.grid(False, axis="y")
     return ax

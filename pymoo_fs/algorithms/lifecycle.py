@@ -16,6 +16,7 @@ from pymoo_fs.algorithms.budget import Limits, limits_of
 from pymoo_fs.algorithms.ledger import Ledger
 from pymoo_fs.algorithms.output import SearchOutput
 
+_SLICE_SECONDS = 1.0
 _PYMOO_OPTIONS = (
     *("termination", "seed", "verbose", "callback", "save_history"),
     *("output", "display", "evaluator", "archive", "return_least_infeasible"),
@@ -103,6 +104,8 @@ class PhasedAlgorithm(Parameterised, Algorithm):
         self._phases: list[Phase] = []
         self._waiting: Batch | None = None
         self._last: tuple[np.ndarray, np.ndarray] | None = None
+        self._done: list[np.ndarray] = []
+        self._slice = 1
         self._improved_in = 1
         super().setup(problem, verbose=verbose or self.verbose, progress=progress, **options)
         self.evaluator.n_eval = 0
@@ -137,9 +140,39 @@ class PhasedAlgorithm(Parameterised, Algorithm):
             return
         if self.start_time is None:
             self._initialize()
-        batch = self._next_batch()
-        if not self._advance_with(None if batch is None else self._evaluate(batch.points)):
-            return
+        if (batch := self._next_batch()) is not None:
+            self._evaluate_in_slices(batch.points)
+        if self._advance_with(self._take_done()):
+            self._close_generation()
+
+    def stop(self) -> None:
+        """End the run now, as after Ctrl-C, keeping what is scored of the batch under way."""
+        self.finish()
+        self._advance_with(self._take_done())
+
+    def _evaluate_in_slices(self, points: np.ndarray) -> None:
+        """A slice takes about a second, so a slow model loses little to a deadline or Ctrl-C."""
+        deadline = self.start_time + limits_of(self.termination).seconds
+        while (done := sum(map(len, self._done))) < len(points):
+            start, rows = time.time(), points[done : done + self._slice]
+            self._done.append(self._evaluate(rows))
+            pace = max(time.time() - start, 1e-6) / len(rows)
+            self._slice = int(min(_SLICE_SECONDS / pace + 1, 8 * self._slice, 2**20))
+            if time.time() >= deadline:
+                self.finish()
+                return
+
+    def _take_done(self) -> np.ndarray | None:
+        """The objectives so far of the waiting batch, which is cut to match."""
+        slices, self._done = self._done, []
+        if not slices or self._waiting is None:
+            return None
+        F = np.concatenate(slices)
+        if len(F) < len(self._waiting.X):
+            self._waiting, self._is_cut = Batch(*(a[: len(F)] for a in self._waiting)), True
+        return F
+
+    def _close_generation(self) -> None:
         self.is_initialized = True
         self._post_advance()
         if not self.has_next():

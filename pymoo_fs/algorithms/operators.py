@@ -22,15 +22,20 @@ class SparseSampling(Sampling):
         return space.sample(np.exp(logs).astype(int), random_state)
 
 
+def flip_balanced(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Flip each bit with the chance 1 / (1 + the number of bits like it in its mask)."""
+    size = masks.sum(axis=1, keepdims=True)
+    alike = np.where(masks, size, masks.shape[1] - size)
+    return masks ^ (rng.random(masks.shape) < 1 / (alike + 1))
+
+
 class BalancedMutation(Mutation):
     """Drops one feature and adds one, on average. Plain bit flips pull towards half of all."""
 
     def _do(
         self, problem: Any, X: np.ndarray, *args: Any, random_state: Any = None, **kwargs: Any
     ) -> np.ndarray:
-        size = X.sum(axis=1, keepdims=True)
-        alike = np.where(X, size, X.shape[1] - size)
-        return X ^ (random_state.random(X.shape) < 1 / (alike + 1))
+        return flip_balanced(X, random_state)
 
 
 class SubsetRepair(Repair):

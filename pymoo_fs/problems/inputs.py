@@ -21,8 +21,11 @@ def as_table(X: Any) -> Any:
     elif not isinstance(X, pd.DataFrame):
         array = np.asarray(X)
         X = np.asarray(X, dtype=object) if array.dtype.kind in "US" else array
-    if X.ndim != 2 or 0 in X.shape:
+    if X.ndim != 2:
         raise ValueError(f"X must be a table of rows and columns, not of shape {X.shape}")
+    if 0 in X.shape:
+        lacking = "feature(s)" if X.shape[0] else "sample(s)"
+        raise ValueError(f"X has 0 {lacking} (shape={X.shape}) while a minimum of 1 is required.")
     if isinstance(X, np.ndarray) and X.dtype.kind not in "biuf":
         X = pd.DataFrame(X)
     return X.infer_objects() if isinstance(X, pd.DataFrame) else X
@@ -41,7 +44,7 @@ def as_column(values: Any, n_rows: int, argument: str) -> np.ndarray:
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1:
-        raise ValueError(f"{argument} must be one column, not of shape {array.shape}")
+        raise ValueError(f"{argument} should be a 1d array, not of shape {array.shape}")
     if len(array) != n_rows:
         raise ValueError(f"X has {n_rows} rows but {argument} has {len(array)}; they must match")
     if len(missing := np.flatnonzero(pd.isna(array))):

@@ -109,7 +109,7 @@ class FeatureSelectionProblem(Problem):
     @property
     def task(self) -> str:
         """ "classification" or "regression"."""
-        return "regression" if self.target.classes is None else "classification"
+        return self.target.task
 
     @property
     def scoring(self) -> str:
@@ -142,19 +142,12 @@ class FeatureSelectionProblem(Problem):
         """The masks of each ranking's first features, at sizes that grow by about `ratio`."""
         return self.space.prefixes(self.rankings().values(), ratio)
 
-    def row_losses(self, masks: np.ndarray) -> np.ndarray:
-        """Each subset's loss on every row of `folds.rows`, as in `evaluate`."""
-        return self.scorer.errors_and_losses(masks)[1]
-
-    def mean_loss(self, losses: np.ndarray) -> np.ndarray:
-        """The mean of losses over rows; under a per-class score, every class weighs the same."""
-        return (losses * self.scorer.metric.row_weights).sum(axis=-1)
-
     def evaluate(self, X: Any, *args: Any, **kwargs: Any) -> Any:
         """(error, size) of one mask or of each in a batch.
 
         `return_values_of=["F", "loss"]` adds each subset's loss on every row of `folds.rows`:
         the Brier score where there are probabilities, else the 0/1 loss or the squared error.
+        "mean_loss" is their mean, in which classes weigh equally under a per-class score.
         """
         return super().evaluate(self._as_masks(X), *args, **kwargs)
 
@@ -171,14 +164,17 @@ class FeatureSelectionProblem(Problem):
         return masks.astype(bool, copy=False)
 
     def _evaluate(self, X: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
-        F, allowed = np.empty((len(X), 2)), self.space.allows(X)
-        F[:, 0], F[:, 1] = self.scorer.metric.worst, self.space.sizes(X)
-        if "loss" not in out:
-            F[allowed, 0] = self.scorer.errors(X[allowed])
-        else:
+        allowed = self.space.allows(X)
+        scores = np.full((len(X), 2), [self.scorer.metric.worst, np.inf])
+        if "loss" in out:
             out["loss"] = np.full((len(X), len(self.folds.rows)), np.inf)
-            if allowed.any():
-                F[allowed, 0], out["loss"][allowed] = self.scorer.errors_and_losses(X[allowed])
+        if "loss" in out and allowed.any():
+            scores[allowed], out["loss"][allowed] = self.scorer.compute(X[allowed], True)
+        else:
+            scores[allowed] = self.scorer.scores(X[allowed], "mean_loss" in out)
+        if "mean_loss" in out:
+            out["mean_loss"] = scores[:, 1]
+        F = np.column_stack([scores[:, 0], self.space.sizes(X)])
         F[~self.is_valid(F), 1] = self.space.total + 1
         out["F"] = F
 

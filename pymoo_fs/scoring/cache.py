@@ -1,8 +1,10 @@
-"""Errors by mask, within a fixed amount of memory."""
+"""Scores by mask, within a fixed amount of memory."""
 
 import numpy as np
 
-_BYTES_PER_ENTRY = 130  # what Python spends on an entry besides the mask's bits
+Score = tuple[float, float]  # the error and the mean loss
+
+_BYTES_PER_ENTRY = 220  # what Python spends on an entry besides the mask's bits
 
 
 def mask_keys(masks: np.ndarray) -> list[bytes]:
@@ -16,20 +18,20 @@ class MaskCache:
 
     def __init__(self, n_bits: int, max_bytes: int = 2**26) -> None:
         self._half = max(1, max_bytes // (n_bits // 8 + _BYTES_PER_ENTRY) // 2)
-        self._newer: dict[bytes, float] = {}
-        self._older: dict[bytes, float] = {}
+        self._newer: dict[bytes, Score] = {}
+        self._older: dict[bytes, Score] = {}
 
     def __len__(self) -> int:
         return len(self._newer) + len(self._older)
 
-    def get(self, key: bytes) -> float | None:
-        error = self._newer.get(key)
-        return self._older.get(key) if error is None else error
+    def get(self, key: bytes) -> Score | None:
+        score = self._newer.get(key)
+        return self._older.get(key) if score is None else score
 
-    def put(self, key: bytes, error: float) -> None:
+    def put(self, key: bytes, score: Score) -> None:
         if len(self._newer) >= self._half:
             self._older, self._newer = self._newer, {}
-        self._newer[key] = error
+        self._newer[key] = score
 
     def clear(self) -> None:
         self._older, self._newer = {}, {}

@@ -48,6 +48,8 @@ class Metric:
         dummy_error: The error of predicting the majority class or the mean.
         scale: What brings the error to about [0, 1]: the dummy's for an unbounded loss, else 1.
         row_weights: Each test row's share of a mean loss.
+        effective_rows: How many equally weighted rows would give so precise a mean.
+        is_rate: Whether the error is known to lie in [0, 1].
         worst: An error above any that a subset can have.
     """
 
@@ -75,6 +77,7 @@ class Metric:
         is_per_class = n_classes and is_replayable and self.name not in _ROW_AVERAGES
         weights = 1 / np.bincount(values)[values] if is_per_class else np.ones(len(values))
         self.row_weights = weights / weights.sum()
+        self.effective_rows = 1 / np.square(np.bincount(folds.rows, self.row_weights)).sum()
         # Named binary scorers look for the label 1, which the class indices always have.
         has_one = classes is None or not isinstance(scoring, str) or 1 in classes.tolist()
         self._classes = classes if has_one else np.arange(n_classes)
@@ -87,7 +90,8 @@ class Metric:
             raise ValueError(f"scoring={self.name!r} is undefined on the test rows that cv gives")
         is_unbounded = self._best == 0 and self.name != "neg_brier_score"
         self.scale = self.dummy_error if is_unbounded and self.dummy_error > 0 else 1.0
-        self.worst = 2.0 if n_classes and self._formula else 1e9 * self.scale
+        self.is_rate = bool(n_classes and self._formula)
+        self.worst = 2.0 if self.is_rate else 1e9 * self.scale
 
     def _probe(self, estimator: Any) -> tuple[float, str]:
         """The score of perfect predictions, and the method that the scorer asks for."""

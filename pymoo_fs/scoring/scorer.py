@@ -1,5 +1,6 @@
 """The error of a subset: a predictor, a metric and a cache."""
 
+import math
 import warnings
 from functools import partial
 from typing import Any
@@ -50,39 +51,41 @@ class Scorer:
                 estimator, X, target, folds, metric.method, metric.function
             )
 
-    def errors(self, masks: np.ndarray) -> np.ndarray:
-        """The error of each mask. Each distinct one is computed once."""
+    def scores(self, masks: np.ndarray, with_losses: bool = False) -> np.ndarray:
+        """A row (error, mean loss) for each mask; the loss may be NaN unless it is asked for."""
         keys = mask_keys(masks)
         known = {key: self.cache.get(key) for key in keys}
-        new = {key: row for row, key in enumerate(keys) if known[key] is None}
+        new = {
+            key: row
+            for row, key in enumerate(keys)
+            if (score := known[key]) is None or (with_losses and math.isnan(score[1]))
+        }
         if new:
-            errors, _ = self._compute(masks[list(new.values())], list(new), with_losses=False)
-            known.update(zip(new, errors.tolist(), strict=True))
-        return np.array([known[key] for key in keys], dtype=float)
+            scores, _ = self.compute(masks[list(new.values())], with_losses)
+            known.update(zip(new, scores.tolist(), strict=True))
+        return np.array([known[key] for key in keys], dtype=float).reshape(-1, 2)
 
-    def errors_and_losses(self, masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The error of each mask, and its loss on each test row."""
-        return self._compute(masks, mask_keys(masks), with_losses=True)
-
-    def _compute(
-        self, masks: np.ndarray, keys: list[bytes], with_losses: bool
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def compute(self, masks: np.ndarray, with_losses: bool) -> tuple[np.ndarray, np.ndarray]:
+        """`scores` without looking in the cache, and each mask's loss on every test row."""
         columns = np.ascontiguousarray(masks if self._owners is None else masks[:, self._owners])
         judge = partial(self._judge, with_losses)
         parts = self.predictor.map(judge, columns, self.n_jobs, with_losses)
-        for index, part in enumerate(parts):
-            if isinstance(part, Exception):
-                if self.failure is None:
-                    warnings.warn(
-                        f"A subset could not be scored and ranks last: {part}", stacklevel=2
-                    )
-                self.failure = part
-                parts[index] = [np.nan], np.full((1, len(self._truth) * with_losses), np.inf)
+        parts = [self._fail(p, with_losses) if isinstance(p, Exception) else p for p in parts]
         errors, losses = (np.concatenate(field) for field in zip(*parts, strict=True))
-        errors = np.fmin(self.metric.rounded(errors), self.metric.worst)
-        for key, error in zip(keys, errors.tolist(), strict=True):
-            self.cache.put(key, error)
-        return errors, losses
+        scores = np.full((len(masks), 2), np.nan)
+        scores[:, 0] = np.fmin(self.metric.rounded(errors), self.metric.worst)
+        if with_losses:
+            weighted = np.multiply(losses, self.metric.row_weights, order="C")
+            scores[:, 1] = np.fmin(weighted.sum(axis=1), np.inf)
+        for key, (error, loss) in zip(mask_keys(masks), scores.tolist(), strict=True):
+            self.cache.put(key, (error, loss))
+        return scores, losses
+
+    def _fail(self, cause: Exception, with_losses: bool) -> Any:
+        if self.failure is None:
+            warnings.warn(f"A subset could not be scored and ranks last: {cause}", stacklevel=2)
+        self.failure = cause
+        return [np.nan], np.full((1, len(self._truth) * with_losses), np.inf)
 
     def _judge(self, with_losses: bool, outcome: Predictions | Scores) -> Any:
         if isinstance(outcome, Scores):

@@ -14,6 +14,10 @@ class Target:
     classes: np.ndarray | None = None
 
     @property
+    def task(self) -> str:
+        return "regression" if self.classes is None else "classification"
+
+    @property
     def labels(self) -> np.ndarray:
         """The target as the user gave it."""
         return self.values if self.classes is None else self.classes[self.values]

@@ -1,6 +1,8 @@
 """Scores on rows that a search never saw."""
 
+import contextlib
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,7 +23,8 @@ class HeldOut:
 
     def __init__(self, X: Any, target: Target, folds: Folds, scoring: Any, estimator: Any) -> None:
         self.target, self.folds = target, folds
-        self.metric = Metric(scoring, estimator, target, folds)
+        self._metric_on = partial(Metric, scoring, estimator, target)
+        self.metric = self._metric_on(folds)
         self._tests = [take(X, test) for _, test in folds]
 
     def predict(self, models: Sequence[Any], methods: Sequence[str] = ()) -> Predictions:
@@ -31,13 +34,30 @@ class HeldOut:
         return join(respond(model, X, wanted, self.target) for model, X in pairs)
 
     def error(self, models: Sequence[Any]) -> float:
-        if scoring := self.metric.function:
-            triples = zip(models, self._tests, self.folds, strict=True)
-            scores = [
-                scoring(model, X, self.target.labels[test]) for model, X, (_, test) in triples
-            ]
-            return round(1 - float(np.mean(scores)), 12)
+        if self.metric.function:
+            return round(float(self._function_errors(models).mean()), 12)
         return float(self.metric.rounded(self.metric.errors(self.predict(models)))[0])
+
+    def _function_errors(self, models: Sequence[Any]) -> np.ndarray:
+        scoring, y = self.metric.function, self.target.labels
+        assert scoring is not None
+        triples = zip(models, self._tests, self.folds, strict=True)
+        return 1 - np.array([scoring(model, X, y[test]) for model, X, (_, test) in triples])
+
+    def errors_without_each_fold(self, models: Sequence[Any]) -> np.ndarray:
+        """The error of all folds but one, for each of them; NaN where that is undefined."""
+        if self.metric.function:
+            errors = self._function_errors(models)
+            return (errors.sum() - errors) / (len(errors) - 1)
+        predicted, without = self.predict(models), np.full(len(models), np.nan)
+        fold_of = np.repeat(np.arange(len(models)), self.folds.sizes)
+        tests = np.split(self.folds.rows, self.folds.bounds[1:-1])
+        for fold in range(len(models)):
+            rest = Folds(self.folds.n_rows, ((None, t) for f, t in enumerate(tests) if f != fold))
+            kept = Predictions._make(a if a is None else a[:, fold_of != fold] for a in predicted)
+            with contextlib.suppress(ValueError):
+                without[fold] = self._metric_on(rest).errors(kept)[0]
+        return without
 
     def dummy_error(self) -> float:
         """The error of predicting each training set's majority class, or its mean."""

@@ -190,9 +190,9 @@ def test_a_file_sorted_by_class_gains_no_bias():
 def test_cache_is_bounded_and_keeps_recent_entries():
     cache = MaskCache(n_bits=80, max_bytes=14_000)
     for number in range(1000):
-        cache.put(bytes(number), float(number))
+        cache.put(bytes(number), (number, 0))
     assert len(cache) <= 100
-    assert (cache.get(bytes(999)), cache.get(bytes(0))) == (999, None)
+    assert (cache.get(bytes(999)), cache.get(bytes(0))) == ((999, 0), None)
 
 
 @pytest.mark.parametrize("backend", ["threading", "loky"])

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from pymoo_fs.algorithms.base import Members, Phase, Search
-from pymoo_fs.algorithms.operators import BalancedMutation
+from pymoo_fs.algorithms.operators import flip_balanced
 from pymoo_fs.algorithms.pareto import crowding, first_occurrences, front_ranks
 
 
@@ -89,7 +89,7 @@ class DAEA(Search):
     def mutate(self, x: np.ndarray) -> np.ndarray:
         is_balanced = self.rng.random(len(x)) < self.balanced_mutation
         plain, children = x[~is_balanced], np.empty_like(x)
-        children[is_balanced] = BalancedMutation()._do(None, x[is_balanced], random_state=self.rng)
+        children[is_balanced] = flip_balanced(x[is_balanced], self.rng)
         children[~is_balanced] = plain ^ (self.rng.random(plain.shape) < 1 / x.shape[1])
         return children
 

@@ -62,7 +62,6 @@ class Guided(Search):
         self.elites: dict[int, list[Scored]] = {}
         self.recent: deque[Scored] = deque(maxlen=_MEMORY)
         self.units: np.ndarray | None = None
-        self.losses: np.ndarray | None = None
         masks = np.vstack([*given, self.problem.prefixes(ratio=1.4)])
         subsets = (frozenset(np.flatnonzero(m).tolist()) for m in space.repair(masks, self.rng))
         self.parent_of: dict[Features, Scored | None] = dict.fromkeys(subsets)
@@ -83,16 +82,11 @@ class Guided(Search):
             self.finish()
 
     def _evaluate(self, points: np.ndarray) -> np.ndarray:
-        if self.enumerates:
-            return super()._evaluate(points)
-        F, self.losses = self.problem.evaluate(points, return_values_of=["F", "loss"])
-        return F
+        # The losses come with the errors and wait in the problem's cache.
+        return self.problem.evaluate(points, return_values_of=["F", "mean_loss"])[0]
 
     def learn(self, batch: Members) -> None:
-        if self.losses is None:  # the caller of tell evaluated the batch
-            self.losses = self.problem.row_losses(batch.masks)
-        scores = np.column_stack([batch.F[:, 0], self.problem.mean_loss(self.losses)])
-        self.losses = None
+        scores = self.problem.scorer.scores(batch.masks, with_losses=True)
         if self.units is None:
             typical = np.median(scores, axis=0)
             self.units = np.where((typical > 0) & (typical < np.inf), typical, 1)

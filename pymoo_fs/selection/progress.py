@@ -1,0 +1,32 @@
+"""A progress bar on standard error."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+from rich.console import Console
+from rich.progress import Progress
+
+
+def share_done(search: Any) -> float:
+    """How much of a search is over, from 0 to 1."""
+    return min(search.termination.perc, 1.0)
+
+
+@contextmanager
+def watching(
+    verbose: bool, callback: Callable[[Any], None] | None
+) -> Iterator[Callable[[Any], None]]:
+    """A search callback that calls the user's own and, if `verbose`, shows the best so far."""
+    with Progress(console=Console(stderr=True)) if verbose else nullcontext() as bar:
+        task = bar.add_task("Searching", total=1) if bar else None
+
+        def notify(search: Any) -> None:
+            if bar and task is not None and len(search.ledger.F):
+                error, size = search.ledger.F[-1]
+                text = f"Lowest search error {error:.4g} at size {size:g}"
+                bar.update(task, completed=share_done(search), description=text)
+            if callback:
+                callback(search)
+
+        yield notify
