@@ -8,6 +8,7 @@ from pymoo_fs.scoring.folds import Folds, Layout
 from pymoo_fs.scoring.settle import NUMBER, measure, search, settle
 from pymoo_fs.scoring.shortlist import CHUNK, merge, pack, scan
 from pymoo_fs.scoring.threads import thread_map
+from pymoo_fs.scoring.tree import build, query
 
 
 class Neighbours:
@@ -35,6 +36,10 @@ class Neighbours:
         self._centre = np.median(self._table[:, :101], axis=1)
         spread = np.ptp(self._table, axis=1)
         self._unit = 2.0 ** -int(np.frexp(spread.max())[1])
+        # A column of few distinct values counts as a fraction of a dimension.
+        sample = self._table[:, :256]
+        repeats = (sample[:, 1:] == sample[:, :-1]).mean(axis=1)
+        self._dimensions = np.clip(-np.log(repeats + 1e-9) / 3, 1 / 3, 1)
 
     def find(self, masks: np.ndarray, threads: int = 1) -> np.ndarray:
         """Neighbours' numbers, [mask, test row, k]. `threads` share the work on each mask."""
@@ -42,30 +47,48 @@ class Neighbours:
         return found[0] if len(found) == 1 else np.concatenate(found, axis=1)
 
     def _find(self, masks: np.ndarray, layout: Layout, threads: int) -> np.ndarray:
-        table, k, n_queries = self._table, self.k, len(layout.end)
-        out = np.empty((len(masks), n_queries, k), np.int32)
-        # Spare slots hold the near ties; a row that has more of them costs a second pass.
-        width = CHUNK * (k // CHUNK + 1 + (k % CHUNK > 5 or len(layout.order) > 1000))
-        near = np.empty((threads, n_queries, width), np.float32)
-        who = np.empty(near.shape, np.int32)
-        if threads == 1:
-            search(table, self._centre, self._unit, masks, tuple(layout), near[0], who[0], out)
+        out = np.empty((len(masks), len(layout.end), self.k), np.int32)
+        is_narrow = self._suits_a_tree(masks, layout)
+        if threads == 1 and not is_narrow.any():
+            near, who = self._shortlists(layout, threads)
+            search(
+                self._table, self._centre, self._unit, masks, tuple(layout), near[0], who[0], out
+            )
             return out
-
-        def share(mask: np.ndarray, out: np.ndarray) -> None:
+        for mask, narrow, mask_out in zip(masks, is_narrow, out, strict=True):
             columns = np.flatnonzero(mask).astype(np.uint32)
-            packed = pack(table, self._centre, self._unit, columns, layout.order)
-            meeting = (*packed, layout.order, layout.end, k)
-            parts = range(threads)
-            thread_map(lambda p: scan(*meeting, near[p], who[p], p, threads), parts, threads)
-            for p in parts[1:]:
-                merge(near[0], who[0], near[p], who[p])
-            lists = (*packed, tuple(layout), near[0], who[0])
-            thread_map(lambda p: settle(table, columns, *lists, out, p, threads), parts, threads)
-
-        for mask, mask_out in zip(masks, out, strict=True):
-            share(mask, mask_out)
+            (self._by_tree if narrow else self._by_scan)(columns, layout, threads, mask_out)
         return out
+
+    def _suits_a_tree(self, masks: np.ndarray, layout: Layout) -> np.ndarray:
+        """A tree's cost about triples with each dimension, and a scan's grows with the pairs."""
+        pairs_per_row = (len(layout.order) - layout.end).sum() / len(layout.order)
+        if pairs_per_row < 200:
+            return np.zeros(len(masks), bool)
+        return (masks * self._dimensions).sum(axis=1) <= np.log(pairs_per_row / 40) / np.log(3)
+
+    def _by_tree(self, columns: np.ndarray, layout: Layout, threads: int, out: np.ndarray) -> None:
+        points = np.empty((len(layout.order), len(columns) + 2))
+        points[:, :-2] = self._table[columns].T[layout.order]
+        points[:, -2], points[:, -1] = layout.order, np.arange(len(points))
+        tree = (points, *build(points), tuple(layout))
+        thread_map(lambda part: query(*tree, out, part, threads), range(threads), threads)
+
+    def _shortlists(self, layout: Layout, threads: int) -> tuple[np.ndarray, np.ndarray]:
+        # Spare slots hold the near ties; a row that has more of them costs a second pass.
+        width = CHUNK * (self.k // CHUNK + 1 + (self.k % CHUNK > 5 or len(layout.order) > 1000))
+        shape = (threads, len(layout.end), width)
+        return np.empty(shape, np.float32), np.empty(shape, np.int32)
+
+    def _by_scan(self, columns: np.ndarray, layout: Layout, threads: int, out: np.ndarray) -> None:
+        table, parts, (near, who) = self._table, range(threads), self._shortlists(layout, threads)
+        packed = pack(table, self._centre, self._unit, columns, layout.order)
+        meeting = (*packed, layout.order, layout.end, self.k)
+        thread_map(lambda p: scan(*meeting, near[p], who[p], p, threads), parts, threads)
+        for p in parts[1:]:
+            merge(near[0], who[0], near[p], who[p])
+        lists = (*packed, tuple(layout), near[0], who[0])
+        thread_map(lambda p: settle(table, columns, *lists, out, p, threads), parts, threads)
 
     def distances(self, mask: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
         """Each test row's distance from each of its `neighbours` under one mask."""

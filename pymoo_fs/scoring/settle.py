@@ -23,7 +23,19 @@ from pymoo_fs.scoring.shortlist import (
 from pymoo_fs.scoring.simd import lanes_below, load, lowest_bit, repeat
 
 NUMBER = (1 << 26) - 1  # the bits of a key that hold the partner's number
-_NO_KEY = np.iinfo(np.int64).max
+NO_KEY = np.iinfo(np.int64).max
+
+
+@inlined
+def key_of(square: float, number: Any) -> Any:
+    return (np.float64(square).view(np.int64) + NUMBER // 2) & ~NUMBER | number
+
+
+@inlined
+def enter(keys: np.ndarray, key: Any) -> None:
+    """Put a key in its place among the sorted `keys`; the largest drops out."""
+    for slot in range(len(keys)):
+        keys[slot], key = min(keys[slot], key), max(keys[slot], key)
 
 
 @inlined
@@ -32,9 +44,7 @@ def _offer(keys: np.ndarray, table: np.ndarray, columns: np.ndarray, a: Any, b: 
     total = 0.0
     for column in columns:
         total += (table[column, np.uint32(a)] - table[column, np.uint32(b)]) ** 2
-    key = (np.float64(total).view(np.int64) + NUMBER // 2) & ~NUMBER | b
-    for slot in range(len(keys)):
-        keys[slot], key = min(keys[slot], key), max(keys[slot], key)
+    enter(keys, key_of(total, b))
 
 
 @kernel
@@ -65,7 +75,7 @@ def settle(
             i = group + r
             limit[r], number_limit[r] = reach(near[i, k - 1], halves[i], g), NUMBER
             for slot in range(k):
-                out[i, slot], keys[r, slot] = who[i, slot], _NO_KEY
+                out[i, slot], keys[r, slot] = who[i, slot], NO_KEY
             if near[i, -1] < limit[r]:
                 crowded |= 1 << r
             elif near[i, k] < limit[r]:

@@ -81,6 +81,18 @@ def test_many_rows_and_few_columns(kind, splitter):
         assert_nearest(search, X, folds, mask, neighbours)
 
 
+@pytest.mark.parametrize("kind", TABLES)
+def test_the_tree_and_the_scan_agree(kind, monkeypatch):
+    X = TABLES[kind](np.random.default_rng(1), (300, 5))
+    masks = np.arange(5) < np.array([[1], [3], [5]])
+    for k, splitter in enumerate(SPLITTERS, start=1):
+        search, found = Neighbours(X, Folds(300, splitter.split(X)), 3 * k, 0), []
+        for use_tree in (True, False):
+            monkeypatch.setattr(search, "_suits_a_tree", lambda *_, use=use_tree: np.full(3, use))
+            found.append(np.sort(search.find(masks, threads=1 + k % 2)))
+        np.testing.assert_array_equal(*found)
+
+
 @pytest.mark.parametrize("width", [20, 400])
 def test_sparse_matrices_give_the_neighbours_and_distances_of_dense_ones(width):
     X = sparse.random_array((90, 400), density=0.05, rng=0, format="csr").ceil()
