@@ -16,6 +16,16 @@ out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
 
 
+def printable(text: object) -> str:
+    """Spell out control characters, which a terminal would obey, and what it cannot encode."""
+    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+    return shown.encode(out.encoding, "backslashreplace").decode(out.encoding)
+
+
+def note(message: object) -> None:
+    err.print(printable(f"Note: {message}"))
+
+
 def table(
     header: Iterable[str], rows: Iterable[Iterable[object]], right: Iterable[int] = ()
 ) -> Table:
@@ -40,17 +50,18 @@ def friendly(command: Callable[..., None]) -> Callable[..., None]:
     def run(*args: Any, **kwargs: Any) -> None:
         shown = set()
 
-        def note(message: Warning | str, *_: Any, **__: Any) -> None:
+        def note_once(message: Warning | str, *_: Any, **__: Any) -> None:
             if str(message) not in shown:
                 shown.add(str(message))
-                err.print(f"Note: {message}")
+                note(message)
 
         try:
             with warnings.catch_warnings():
-                warnings.showwarning = note
+                warnings.showwarning = note_once
                 command(*args, **kwargs)
         except (ValueError, OSError, ImportError, MemoryError) as cause:
-            err.print(f"Error: {cause}")
+            lines = f"Error: {str(cause) or type(cause).__name__}".split("\n")
+            err.print(*map(printable, lines), sep="\n")
             raise typer.Exit(1) from cause
 
     return run

@@ -25,6 +25,7 @@ class Dataset:
         unlabelled_rows: How many rows were left out because they have no target.
         notices: Sentences that the user should read before trusting a result.
         credit: Who made a named data set.
+        required: The names of the features that were given as `require`.
     """
 
     name: str
@@ -35,6 +36,7 @@ class Dataset:
     unlabelled_rows: int = 0
     notices: list[str] = field(default_factory=list)
     credit: str = ""
+    required: list[str] = field(default_factory=list)
 
 
 @contextmanager

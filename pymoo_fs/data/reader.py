@@ -28,6 +28,7 @@ def read_table(
     groups: Column | None = None,
     drop: Column | Iterable[Column] = (),
     keep: Column | Iterable[Column] = (),
+    require: Column | Iterable[Column] = (),
     categorical: Column | Iterable[Column] = (),
     missing: str | Iterable[str] = (),
     header: bool | None = None,
@@ -51,6 +52,7 @@ def read_table(
         groups: The column that says which subject each row belongs to.
         drop: Columns to leave out.
         keep: Columns to use although they would be left out.
+        require: Columns to keep, and to name in the result's `required` for `must_include`.
         categorical: Columns whose cells are categories as written, even numbers and "NA".
         missing: Further cell contents that mean missing, such as "-999".
         header: Whether the table's first row names the columns.
@@ -68,9 +70,9 @@ def read_table(
         raise DataError("--decimal must be '.' or ','.")
     if skip_rows < 0:
         raise DataError("--skip-rows must be 0 or more.")
-    drop, keep, categorical = _several(drop), _several(keep), _several(categorical)
+    drop, keep, require, categorical = map(_several, (drop, keep, require, categorical))
     markers = tuple(str(marker).strip() for marker in _several(missing))
-    named = (target, groups, *drop, *keep, *categorical)
+    named = (target, groups, *drop, *keep, *require, *categorical)
     mentioned = tuple(column.strip() for column in named if isinstance(column, str))
     options = Options(header, skip_rows, separator, decimal, encoding, sheet, markers, mentioned)
 
@@ -80,11 +82,13 @@ def read_table(
     if not table.numbers.size:
         raise DataError("The file has no rows of data.")
     _blank_out(table, markers)
+    required = {table.find(column, "--require") for column in require}
     roles = Roles(
         target=default_target(table) if target is None else table.find(target, "--target"),
         groups=None if groups is None else table.find(groups, "--groups"),
         drop={table.find(column, "--drop") for column in drop},
-        keep={table.find(column, "--keep") for column in keep},
+        keep={table.find(column, "--keep") for column in keep} | required,
+        require=required,
         categorical={table.find(column, "--categorical") for column in categorical},
     )
     _check_one_role_each(table, roles)
@@ -119,7 +123,12 @@ def _blank_out(table: Table, markers: tuple[str, ...]) -> None:
 def _check_one_role_each(table: Table, roles: Roles) -> None:
     taken = {roles.target: "--target"}
     groups = () if roles.groups is None else (roles.groups,)
-    for option, columns in (("--groups", groups), ("--drop", roles.drop), ("--keep", roles.keep)):
+    others = {
+        "--drop": roles.drop,
+        "--require": roles.require,
+        "--keep": roles.keep - roles.require,
+    }
+    for option, columns in {"--groups": groups, **others}.items():
         for j in columns:
             if taken.setdefault(j, option) != option:
                 raise DataError(f"{table.names[j]!r} cannot be both {taken[j]} and {option}.")

@@ -23,6 +23,7 @@ class Roles:
     groups: int | None
     drop: set[int]
     keep: set[int]
+    require: set[int]  # Always among `keep`.
     categorical: set[int]
 
 
@@ -91,7 +92,9 @@ def assemble(name: str, table: Table, roles: Roles, missing: tuple[str, ...]) ->
     if categories:
         X = pd.concat([X, pd.DataFrame(categories)], axis=1)
         X = X[[table.names[j] for j in np.flatnonzero(candidates) if j not in reasons]]
-    return Dataset(name, X, y, groups, dropped, len(table.numbers) - len(y), table.notices)
+    required = [table.names[j] for j in sorted(roles.require)]
+    unlabelled = len(table.numbers) - len(y)
+    return Dataset(name, X, y, groups, dropped, unlabelled, table.notices, required=required)
 
 
 def _labelled_rows(columns: Columns, j: int) -> pd.Series:
