@@ -75,7 +75,8 @@ def study(
         for (problem, algorithm, cause), seeds in results.failures.groupby(
             ["problem", "algorithm", "cause"], sort=False
         ).seed:
-            console.err.print(f"Failed: {algorithm} on {problem}, seeds {seeds.tolist()}: {cause}")
+            line = f"Failed: {algorithm} on {problem}, seeds {seeds.tolist()}: {cause}"
+            console.err.print(console.printable(line))
         raise typer.Exit(1)
 
 
@@ -85,7 +86,7 @@ def _print(results: "Study") -> None:
 
     for problem in filter(results.runs_on, results.cases):
         (header, *rows), _ = as_text(overview(results, problem).iloc[:, :6])
-        console.out.print(f"{problem}: means over runs")
+        console.out.print(f"{console.printable(problem)}: means over runs")
         console.out.print(console.table(header, rows, right=range(1, len(header))), "")
     for notice in results.notices:
-        console.err.print(f"Note: {notice}")
+        console.note(notice)

@@ -16,11 +16,11 @@ from scipy import sparse
 from pymoo_fs.data import Dataset, load_dataset, read_table
 from pymoo_fs.problems.inputs import as_column, as_table, as_target, column_names
 from pymoo_fs.scoring import Target, take
-from pymoo_fs.study.fingerprint import fingerprint
+from pymoo_fs.selection.fingerprint import fingerprint
 from pymoo_fs.study.protocol import Protocol, check_labels, is_toml, labelled_items, read_entries
 
 _SOURCES = ["name", "file", "data"]
-_FILE_OPTIONS = list(signature(read_table).parameters)[1:]
+_FILE_OPTIONS = [n for n in signature(read_table).parameters if n not in ("path", "require")]
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import joblib
 
 from pymoo_fs import __version__
+from pymoo_fs.selection.fingerprint import describe, fingerprint
 from pymoo_fs.study.cases import Case, blaming, load_cases
-from pymoo_fs.study.fingerprint import describe, fingerprint
 from pymoo_fs.study.lineup import Entrant, load_entrants
 from pymoo_fs.study.output import write_study
 from pymoo_fs.study.protocol import is_count

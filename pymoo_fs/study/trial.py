@@ -81,7 +81,7 @@ def pose(
         seen.X,
         seen.target.labels,
         estimator=protocol.estimator,
-        task="regression" if seen.target.classes is None else "classification",
+        task=seen.target.task,
         scoring=protocol.scoring,
         cv=protocol.cv if protocol.cv > 1 else [split_rows(seen, protocol.cv, [seed, 1])],
         groups=seen.groups,
