@@ -78,7 +78,7 @@ def read_parquet(path: Path, options: Options) -> Table:
             table.nominal.add(j)
         elif kind in (pa.string(), pa.large_string()) and len(column):
             # One stray word is enough for a numeric column to be stored as strings.
-            text = pc.utf8_trim_whitespace(column.combine_chunks().fill_null(""))
+            text = pc.utf8_trim_whitespace(column.fill_null(""))
             cells = Cells(text, 1, options.missing)
             cells.settle_thousands(options.decimal, table.row_numbers, european=False)
             table.numbers[:, j], table.worded[j] = cells.numbers[:, 0], cells.worded[0]

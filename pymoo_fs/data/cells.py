@@ -1,6 +1,6 @@
 """Numbers and missing values as people write them.
 
-Every function takes all cells as one flat Arrow array, so the table's shape does not affect speed.
+Cells come in long flat Arrow arrays, so the table's shape does not affect speed.
 """
 
 import math
@@ -25,6 +25,7 @@ _PLAIN = rf"^-?((0|[1-9]\d*)(\.\d*)?|\.\d+){_EXPONENT}$"
 _CODE = r"^0\d+$"
 _EITHER_MARK = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _SPACE = r"[ \x{a0}\x{202f}\x{2009}]"
+_ONES = bytes.maketrans(b"23456789", b"11111111")
 _TIDYING = (
     (rf"{_SPACE}?[$€£¥%]{_SPACE}?", ""),
     (r"\x{2212}", "-"),
@@ -44,19 +45,35 @@ def matching(cells: pa.Array, pattern: str) -> np.ndarray:
     return as_numpy(pc.match_substring_regex(cells, pattern))
 
 
+def _shaped_like(cells: pa.Array, pattern: str) -> np.ndarray:
+    """`matching`, for a pattern to which the digits 1 to 9 are alike.
+
+    With those all written as 1, a million numbers have a few dozen shapes left to match.
+    """
+    nulls, offsets, text = cells.buffers()
+    buffers = [nulls, offsets, pa.py_buffer(text.to_pybytes().translate(_ONES))]
+    shapes = pa.Array.from_buffers(cells.type, len(cells), buffers, offset=cells.offset)
+    shapes = shapes.dictionary_encode()
+    return matching(shapes.dictionary, pattern).take(shapes.indices.to_numpy())
+
+
 def among(cells: pa.Array, values: frozenset[str]) -> np.ndarray:
     """Return which cells are one of the values."""
     return as_numpy(pc.is_in(cells, pa.array(sorted(values), cells.type)))
 
 
-def as_numpy(cells: pa.Array) -> np.ndarray:
+def as_numpy(cells: pa.Array | pa.ChunkedArray) -> np.ndarray:
     """Copy an Arrow array of strings or flags into NumPy."""
-    return cells.to_numpy(zero_copy_only=False, writable=True)
+    return np.array(cells.to_numpy(zero_copy_only=False))
 
 
 def are_whole(numbers: np.ndarray) -> np.ndarray:
     """Return which columns hold no fraction."""
-    return ~(numbers > np.floor(numbers)).any(axis=0)
+    whole = np.ones(numbers.shape[1], dtype=bool)
+    for rows in (numbers[:100], numbers):  # The first rows spare most columns the full check.
+        left = rows[:, whole]
+        whole[whole] = ~(left > np.floor(left)).any(axis=0)
+    return whole
 
 
 def as_text(values: Iterable[object]) -> np.ndarray:
@@ -71,7 +88,7 @@ def _text(value: object) -> str:
 
 
 class Cells:
-    """The reading of a block of text cells, given row by row.
+    """The reading of a block of text cells, given row by row in chunks of whole rows.
 
     Attributes:
         numbers: Each cell's value, or NaN. "1,234" is 1.234 until `settle_thousands` is called.
@@ -79,12 +96,24 @@ class Cells:
         worded: Which columns are not plainly numeric.
     """
 
-    def __init__(self, cells: pa.Array, columns: int, missing: tuple[str, ...]) -> None:
-        self._cells = cells
-        plain = matching(cells, _PLAIN)
+    def __init__(self, cells: pa.ChunkedArray, columns: int, missing: tuple[str, ...]) -> None:
+        self._cells, self._formatted = cells, False
+        self.numbers = np.full((len(cells) // columns, columns), np.nan)
+        self.words = np.zeros(self.numbers.shape, dtype=bool)
+        self._coded, self._doubtful = np.zeros((2, columns), dtype=bool)
+        stop = 0
+        for chunk in cells.chunks:
+            start, stop = stop, stop + len(chunk) // columns
+            self._read(chunk, slice(start, stop), missing)
+        self.worded: np.ndarray = np.any(self.words, axis=0)
+        self.worded[self._coded] |= are_whole(self.numbers[:, self._coded])
+        self.worded[self._doubtful] |= np.isnan(self.numbers[:, self._doubtful]).all(axis=0)
+
+    def _read(self, cells: pa.Array, rows: slice, missing: tuple[str, ...]) -> None:
+        numbers, columns = self.numbers[rows].ravel(), self.numbers.shape[1]
+        plain = _shaped_like(cells, _PLAIN)
         if missing:
             plain &= ~among(cells, frozenset(missing))
-        numbers = np.full(len(cells), np.nan)
         numbers[plain] = pc.cast(cells.filter(plain), pa.float64())
 
         # The remaining cells need more work, which is done once for each distinct one.
@@ -94,7 +123,7 @@ class Cells:
         marked = among(distinct, frozenset(missing))
         values = np.where(marked, np.nan, _formatted_numbers(distinct))
         numbers[~plain] = values[index]
-        self._formatted = not np.isnan(values).all()
+        self._formatted |= not np.isnan(values).all()
 
         def spread(flags: np.ndarray) -> np.ndarray:
             everywhere = np.zeros(len(cells), dtype=bool)
@@ -102,16 +131,9 @@ class Cells:
             return everywhere.reshape(-1, columns)
 
         doubtful = among(lower, MISSING_NUMBERS)
-        self.numbers = numbers.reshape(-1, columns)
-        self.words = spread(np.isnan(values) & ~(marked | doubtful | among(lower, MISSING)))
-        coded = spread(matching(distinct, _CODE) & ~marked).any(axis=0)
-        if coded.any():
-            coded &= are_whole(self.numbers)
-        self.worded = (
-            self.words.any(axis=0)
-            | coded
-            | (spread(doubtful).any(axis=0) & np.isnan(self.numbers).all(axis=0))
-        )
+        self.words[rows] = spread(np.isnan(values) & ~(marked | doubtful | among(lower, MISSING)))
+        self._coded |= spread(matching(distinct, _CODE) & ~marked).any(axis=0)
+        self._doubtful |= spread(doubtful).any(axis=0)
 
     def settle_thousands(self, decimal: str | None, rows: np.ndarray, *, european: bool) -> None:
         """Decide whether cells such as "1,234" and "1.234" are fractions or thousands.
@@ -125,7 +147,8 @@ class Cells:
         numeric = ~np.isnan(self.numbers) & (self.words.mean(axis=0) < 0.5)
 
         def where(pattern: str) -> np.ndarray:
-            return matching(self._cells, pattern).reshape(shape) & numeric
+            found = [_shaped_like(chunk, pattern) for chunk in self._cells.chunks]
+            return np.concatenate(found).reshape(shape) & numeric
 
         either = where(r"^[^\d.,]*[1-9]\d{0,2}[.,]\d{3}[^\d.,]*$")
         if not either.any():
@@ -153,6 +176,8 @@ def _formatted_numbers(cells: pa.Array) -> np.ndarray:
     """Read decimal commas, thousands separators, currency and percentages; NaN for words."""
     values = np.full(len(cells), np.nan)
     hopeful = matching(cells, r"^[^\pL]+([eE][+-]?\d+)?$|^[+-]?(?i:inf|infinity)$")
+    if not hopeful.any():
+        return values
     tidy = cells = cells.filter(hopeful)
     for pattern, replacement in _TIDYING:
         if matching(tidy, pattern).any():

@@ -24,17 +24,16 @@ class Columns:
 
     def categories(self, j: int) -> pd.Categorical:
         """Return a column's cells as categories, in sorted order."""
-        codes, values = pd.factorize(self.table.text(j)[self.rows], sort=True)
+        cells = self.table.text(j)[self.rows].tolist()
+        values = sorted(set(cells))
         markers = BLANKS if j in self.categorical or _are_initials(values) else MISSING
-        present = np.array(
-            [value.lower() not in markers and value not in self.missing for value in values], bool
-        )
-        recoded = np.where(present, np.cumsum(present) - 1, -1)
+        levels = tuple(v for v in values if v.lower() not in markers and v not in self.missing)
         # Columns share their type where they can: building one is most of a short column's cost.
-        levels = tuple(values[present])
         if levels not in self._types:
-            self._types[levels] = pd.CategoricalDtype(values[present])
-        return pd.Categorical.from_codes(recoded[codes], dtype=self._types[levels], validate=False)
+            self._types[levels] = pd.CategoricalDtype(pd.Index(levels, dtype=object))
+        code_of = {level: code for code, level in enumerate(levels)}
+        codes = np.array([code_of.get(cell, -1) for cell in cells], dtype=np.int32)
+        return pd.Categorical.from_codes(codes, dtype=self._types[levels], validate=False)
 
     def target(self, j: int) -> pd.Series:
         """Return a column as labels or values, with NaN for the rows that have none."""
@@ -76,7 +75,7 @@ class Columns:
         return [f"{name!r} mixes numbers with words ({listing(words, 3)}), so it was read as text."]
 
 
-def _are_initials(values: np.ndarray) -> bool:
+def _are_initials(values: list[str]) -> bool:
     """Whether "NA" stands among codes like "EU" and "AS", and so is one of them."""
     others = (value for value in values if value not in BLANKS)
     if "NA" not in values or not all(re.fullmatch("[A-Z]{2}", value) for value in others):

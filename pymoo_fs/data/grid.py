@@ -1,6 +1,6 @@
 """Finding the table among the rows of a text file or a worksheet."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -11,13 +11,13 @@ from pymoo_fs.data.dataset import DataError, shorten
 from pymoo_fs.data.header import is_header
 from pymoo_fs.data.table import Options, Table, check_size
 
-_BATCH_CELLS = 2_000
+_BATCH_CELLS = 250_000
 _SAMPLE_CELLS = 200_000
 _TOTALS = {"total", "totals", "grand total", "sum"}
 
 
 class Grid:
-    """Rows of any length, held as one flat array of trimmed cells.
+    """Rows of any length, held as flat arrays of trimmed cells, one for each batch of rows.
 
     Attributes:
         widths: The number of cells in each row.
@@ -26,32 +26,35 @@ class Grid:
     """
 
     def __init__(self, batches: Iterable[pa.Array]) -> None:
-        widths, parts = [np.empty(0, dtype=np.int64)], []
+        self._parts: list[pa.Array] = []
+        measures = []
         for batch in batches:
-            widths.append(batch.value_lengths().to_numpy())
-            parts.append(pc.utf8_trim_whitespace(batch.flatten()))
-        # The last cell is the padding for short rows.
-        self._cells = pa.concat_arrays([*parts, pa.array([""], pa.large_string())])
-        self.widths = np.concatenate(widths)
-        self._starts = np.cumsum(self.widths) - self.widths
-        occupied = np.flatnonzero(as_numpy(pc.not_equal(self._cells, "")))
-        if not len(occupied):
+            # The last cell is the padding for short rows.
+            cells = pa.concat_arrays([pc.utf8_trim_whitespace(batch.flatten()), pa.array([""])])
+            self._parts.append(cells)
+            measures.append(_measure(cells, batch.value_lengths().to_numpy()))
+        if not any(part[2].any() for part in measures):
             raise DataError("The file is empty.")
-        ends = np.searchsorted(occupied, self._starts + self.widths)
-        self.filled = np.diff(ends, prepend=0)
-        self.extents = np.where(self.filled > 0, occupied[ends - 1] - self._starts + 1, 0)
-        self._indents = occupied[np.minimum(ends - self.filled, len(occupied) - 1)] - self._starts
+        self._bounds = np.cumsum([0, *(part.shape[1] for part in measures)])
+        self._starts, self.widths, self.filled, self._indents, self.extents = np.hstack(measures)
 
     def columns(self, rows: np.ndarray) -> np.ndarray:
         """Return the columns that these rows use, without the empty ones at either side."""
         return np.arange(self._indents[rows].min(), self.extents[rows].max())
 
-    def block(self, rows: np.ndarray, columns: np.ndarray) -> pa.Array:
-        """Return a rectangle of cells, row by row."""
+    def block(self, rows: np.ndarray, columns: np.ndarray) -> pa.ChunkedArray:
+        """Return a rectangle of cells, row by row. Rows and columns must be in order."""
         check_size(rows=len(rows), columns=len(columns))
-        index = self._starts[rows, None] + columns
-        index[columns >= self.widths[rows, None]] = len(self._cells) - 1
-        return self._cells.take(index.ravel())
+        chunks, cuts = [], np.searchsorted(rows, self._bounds)
+        for part in np.flatnonzero(np.diff(cuts)):
+            cells, its_rows = self._parts[part], rows[cuts[part] : cuts[part + 1], None]
+            absent = columns >= self.widths[its_rows]
+            if absent.size == len(cells) - 1 and not absent.any():
+                chunks.append(cells[:-1])  # All of the batch, which needs no copy.
+            else:
+                index = np.where(absent, len(cells) - 1, self._starts[its_rows] + columns)
+                chunks.append(cells.take(index.ravel()))
+        return pa.chunked_array(chunks, pa.string())
 
     def row(self, row: int) -> list[str]:
         """Return one row, from its first filled cell to its last."""
@@ -59,17 +62,27 @@ class Grid:
         return self.block(rows, self.columns(rows)).to_pylist()
 
 
+def _measure(cells: pa.Array, widths: np.ndarray) -> np.ndarray:
+    """Each row's start, width, filled cells, empty cells at its left, and extent."""
+    starts = np.cumsum(widths) - widths
+    occupied = np.append(np.flatnonzero(as_numpy(pc.not_equal(cells, ""))), len(cells))
+    ends = np.searchsorted(occupied, starts + widths)
+    filled = np.diff(ends, prepend=0)
+    extents = np.where(filled > 0, occupied[ends - 1] - starts + 1, 0)
+    return np.array([starts, widths, filled, occupied[ends - filled] - starts, extents])
+
+
 def in_batches(rows: Iterable[Sequence[str]]) -> Iterator[pa.Array]:
     """Pack rows into Arrow lists a few at a time, since Python's strings take far more memory."""
-    kind = pa.list_(pa.large_string())
-    batch, cells = [], 0
+    cells: list[str] = []
+    ends = [0]
     for row in rows:
-        batch.append(row)
-        cells += len(row)
-        if cells > _BATCH_CELLS:
-            yield pa.array(batch, kind)
-            batch, cells = [], 0
-    yield pa.array(batch, kind)
+        cells += row
+        ends.append(len(cells))
+        if len(cells) > _BATCH_CELLS:
+            yield pa.ListArray.from_arrays(ends, pa.array(cells, pa.string()))
+            cells, ends = [], [0]
+    yield pa.ListArray.from_arrays(ends, pa.array(cells, pa.string()))
 
 
 def table_from_rows(
@@ -91,7 +104,7 @@ def table_from_rows(
     if header is not None:
         headings = _headings(grid, header, body, columns)
         body = _without_repeats(grid, header, body)
-    others = np.setdiff1d(rows, body, assume_unique=True)
+    others = rows[~np.isin(rows, body, kind="table")]
     others = others[others != header]
     if len(others):
         notices.append(
@@ -104,10 +117,26 @@ def table_from_rows(
         headings,
         cells.numbers,
         cells.worded,
-        text=lambda j: as_numpy(grid.block(body, columns[j : j + 1])),
+        text=_column_reader(grid, body, columns, cells.worded),
         row_numbers=body + 1,
         notices=notices,
     )
+
+
+def _column_reader(
+    grid: Grid, body: np.ndarray, columns: np.ndarray, worded: np.ndarray
+) -> Callable[[int], np.ndarray]:
+    """Columns of words are all fetched at once, as there may be thousands, and share strings."""
+    coded = grid.block(body, columns[worded]).dictionary_encode().combine_chunks()
+    distinct, places = as_numpy(coded.dictionary), np.cumsum(worded) - 1
+    codes = coded.indices.to_numpy().reshape(len(body), worded.sum())
+
+    def text(j: int) -> np.ndarray:
+        if worded[j]:
+            return distinct[codes[:, places[j]]]
+        return as_numpy(grid.block(body, columns[j : j + 1]))
+
+    return text
 
 
 def _commonest(values: np.ndarray) -> int:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -38,7 +39,7 @@ def subject_notices(columns: Mapping[str, np.ndarray | pd.Categorical], y: pd.Se
             continue
         codes, levels = pd.factorize(values)
         repeats = 2 < len(levels) <= 0.95 * (codes >= 0).sum()
-        if repeats and (named or (len(levels) <= len(y) / 2 and _decides(codes, labels))):
+        if repeats and (named or (len(levels) <= len(y) / 2 and _decide(codes[None], labels)[0])):
             notices.append(
                 f"{name!r} looks like a subject id: {len(levels):,} values in {len(y):,} rows. "
                 "Give it to --groups, or rows of one subject will be on both sides of a split "
@@ -66,12 +67,10 @@ def leak_notices(
         leaks |= _correlation(numbers, labels) > 0.97
     elif not isinstance(y.dtype, pd.CategoricalDtype):
         leaks |= _correlation(numbers, y.to_numpy()) > 0.999
-    found = [names[j] for j in np.flatnonzero(leaks)] + [
-        name
-        for name, values in text.items()
-        if len(values.categories) <= min(len(y) / 4, max(FEW_VALUES, 2 * len(classes)))
-        and _decides(values.codes[rows], labels)
-    ]
+    found = [names[j] for j in np.flatnonzero(leaks)]
+    most = min(len(y) / 4, max(FEW_VALUES, 2 * len(classes)))
+    if few := {name: v.codes[rows] for name, v in text.items() if len(v.categories) <= most}:
+        found += compress(few, _decide(np.array(list(few.values())), labels))
     if not found:
         return []
     return [
@@ -80,13 +79,15 @@ def leak_notices(
     ]
 
 
-def _decides(codes: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether knowing the category removes nearly all the errors of guessing one label."""
-    classes = labels.max() + 1
-    pairs, counts = np.unique((codes.astype(np.int64) + 1) * classes + labels, return_counts=True)
-    best = np.zeros(int(codes.max()) + 2)
+def _decide(codes: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """For each row of codes, whether it removes nearly all the errors of guessing one label."""
+    classes, levels = labels.max() + 1, int(codes.max()) + 2
+    categories = codes + (1 + levels * np.arange(len(codes)))[:, None]
+    pairs, counts = np.unique(categories * classes + labels, return_counts=True)
+    best = np.zeros(len(codes) * levels, dtype=counts.dtype)
     np.maximum.at(best, pairs // classes, counts)
-    return bool(len(labels) - best.sum() <= 0.02 * (len(labels) - np.bincount(labels).max()))
+    errors = len(labels) - best.reshape(-1, levels).sum(axis=1)
+    return errors <= 0.02 * (len(labels) - np.bincount(labels).max())
 
 
 def _separates(numbers: np.ndarray, labels: np.ndarray) -> np.ndarray:

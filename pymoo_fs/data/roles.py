@@ -90,8 +90,9 @@ def assemble(name: str, table: Table, roles: Roles, missing: tuple[str, ...]) ->
 
     X = pd.DataFrame(numbers, columns=names, copy=False)
     if categories:
-        X = pd.concat([X, pd.DataFrame(categories)], axis=1)
-        X = X[[table.names[j] for j in np.flatnonzero(candidates) if j not in reasons]]
+        words = pd.DataFrame(categories, copy=False)
+        order = [table.names[j] for j in np.flatnonzero(candidates) if j not in reasons]
+        X = pd.concat([X, words], axis=1)[order] if names else words
     required = [table.names[j] for j in sorted(roles.require)]
     unlabelled = len(table.numbers) - len(y)
     return Dataset(name, X, y, groups, dropped, unlabelled, table.notices, required=required)
@@ -155,14 +156,14 @@ def _screen_text(columns: Columns, text: dict[int, pd.Categorical], roles: Roles
 def _screen_numbers(columns: Columns, numeric: np.ndarray, roles: Roles) -> dict[int, str]:
     table = columns.table
     # Over all rows, since leaving some out would break a counter's run.
-    found = screen_numbers(
-        table.numbers[:, numeric], [table.headings[j] for j in numeric], leading=0 in numeric[:1]
-    )
-    return {int(numeric[k]): reason for k, reason in found.items() if numeric[k] not in roles.keep}
+    found = screen_numbers(table.numbers, table.headings, numeric)
+    return {j: reason for j, reason in found.items() if j not in roles.keep}
 
 
 def _finite_numbers(columns: Columns, numeric: np.ndarray) -> np.ndarray:
-    numbers = columns.table.numbers[np.ix_(columns.rows, numeric)]
+    numbers = columns.table.numbers.take(numeric, axis=1)
+    if len(columns.rows) < len(numbers):
+        numbers = numbers[columns.rows]
     infinite = np.isinf(numbers)
     if infinite.any():
         names = listing([columns.table.names[j] for j in numeric[infinite.any(axis=0)]])

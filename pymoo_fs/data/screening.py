@@ -1,6 +1,7 @@
 """Which columns cannot be features, and why."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -44,37 +45,42 @@ def names_subjects(heading: str) -> bool:
     )
 
 
-def screen_numbers(numbers: np.ndarray, headings: list[str], *, leading: bool) -> dict[int, str]:
-    """Return the reason to leave out each numeric column that has one, by index.
+def screen_numbers(
+    numbers: np.ndarray, headings: Sequence[str], candidates: np.ndarray
+) -> dict[int, str]:
+    """Return the reason to leave out each of the `candidates` that has one, by index.
 
-    `leading` says that the first of these columns is the first of the file. Distinct values alone
-    never make an identifier: counts and intensities are often all different.
+    Distinct values alone never make an identifier: counts and intensities are often all different.
     """
     count = len(numbers)
     low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
-    whole = are_whole(numbers) & (low < high)
+    low, high, whole = low[candidates], high[candidates], are_whole(numbers)[candidates]
     reasons = {}
-    for j in np.flatnonzero(whole):
-        heading, first = headings[j], leading and j == 0
-        if high[j] - low[j] == count - 1 and _is_counter(numbers[:, j], first=first):
+    for k in np.flatnonzero(whole & (low < high)):
+        j = candidates[k]
+        values, heading, first = numbers[:, j], headings[j], j == 0
+        if high[k] - low[k] == count - 1 and _is_counter(values, first=first):
             reasons[j] = "row counter"
-        elif heading.startswith("Unnamed: 0") or (first and not heading and any(headings[1:2])):
-            if _distinct_share(numbers[:, j]) > 0.5:
+        elif heading.startswith("Unnamed: 0") or (
+            first and not heading and any(headings[other] for other in candidates[1:2])
+        ):
+            if _distinct_share(values) > 0.5:
                 reasons[j] = "row counter"
-        elif low[j] >= 10_000 and _DATE_WORDS & set(name_words(heading)):
+        elif low[k] >= 10_000 and _DATE_WORDS & set(name_words(heading)):
             reasons[j] = "dates"
-        elif _is_identifier(heading, numbers[:, j]) or (
-            first and not heading and _dwarfs(numbers[:, 0], high[1:])
+        elif _is_identifier(heading, values) or (
+            first and not heading and _dwarfs(values, high[1:])
         ):
             reasons[j] = "identifier"
-    reasons.update(dict.fromkeys(np.flatnonzero(low == high), "constant"))
-    reasons.update(dict.fromkeys(np.flatnonzero(np.isnan(low)), "empty"))
+    reasons.update(dict.fromkeys(candidates[low == high], "constant"))
+    reasons.update(dict.fromkeys(candidates[np.isnan(low)], "empty"))
     return {int(j): reason for j, reason in reasons.items()}
 
 
 def screen_text(values: pd.Categorical, heading: str) -> str | None:
     """Return the reason to leave out a column of categories, if there is one."""
-    levels, present = len(values.categories), int((values.codes >= 0).sum())
+    filled = values.codes >= 0
+    levels, present = len(values.categories), np.count_nonzero(filled)
     if levels == 0:
         return "empty"
     if levels == 1 and present == len(values):  # With gaps it is a tick box.
@@ -88,8 +94,7 @@ def screen_text(values: pd.Categorical, heading: str) -> str | None:
         return "free text"
     if scattered and all(_QUANTITY.fullmatch(value) for value in sample):
         return "numbers with units: move the unit to the heading"
-    codes = np.where(values.codes < 0, np.nan, values.codes)
-    return "identifier" if scattered or _is_identifier(heading, codes) else None
+    return "identifier" if scattered or _is_identifier(heading, values.codes[filled]) else None
 
 
 def _distinct_share(values: np.ndarray) -> float:

@@ -107,13 +107,13 @@ def _tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
-def check_size(*, rows: int = 0, columns: int = 0, size: int = 0) -> None:
+def check_size(*, rows: int = 0, columns: int = 0, cells: int = 0, size: int = 0) -> None:
     """Refuse a table past the limits. Readers call this before they allocate it."""
     for amount, limit, unit in (
         (size, MAX_BYTES, "bytes"),
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
-        (int(rows) * int(columns), MAX_CELLS, "cells"),
+        (cells or int(rows) * int(columns), MAX_CELLS, "cells"),
     ):
         if amount > limit:
             raise DataError(f"The table has more than {limit:,} {unit}, which is the limit.")

@@ -5,7 +5,7 @@ import lzma
 import numpy as np
 import pytest
 
-from pymoo_fs.data import DataError, read_table, table
+from pymoo_fs.data import DataError, grid, read_table, table, text
 
 SPELLINGS = {
     "clean": lambda f: f.to_csv(index=False),
@@ -42,6 +42,13 @@ def test_every_spelling_gives_the_same_table(spelling, read, frame, assert_same)
     assert_same(read(SPELLINGS[spelling](frame)))
 
 
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_size_of_the_batches_changes_nothing(spelling, read, frame, assert_same, monkeypatch):
+    monkeypatch.setattr(text, "_PIECE", 300)
+    monkeypatch.setattr(grid, "_BATCH_CELLS", 50)
+    assert_same(read(SPELLINGS[spelling](frame)))
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_encodings(encoding, read, frame, assert_same):
     assert_same(read(frame.to_csv(index=False).encode(encoding)))
@@ -54,7 +61,9 @@ def test_short_windows_file_keeps_its_accents(name, read):
 
 def test_encoding_option(read):
     content = "вес,class\n1,a\n3,b\n".encode("cp1251")
-    assert list(read(content, encoding="cp1251").X) == ["вес"]
+    data = read(content, encoding="cp1251")
+    assert (list(data.X), data.notices) == (["вес"], [])
+    assert "If 'âåñ' looks wrong, give its --encoding" in read(content).notices[0]
     with pytest.raises(DataError, match="--encoding"):
         read(content, encoding="utf-8")
 

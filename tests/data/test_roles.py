@@ -22,6 +22,7 @@ def test_ways_to_name_the_target(target, read_with, assert_same):
         ({"drop": ["zzz"]}, "--drop: there is no column 'zzz'"),
         ({"groups": "class"}, "both --target and --groups"),
         ({"drop": "city", "keep": "city"}, "both --drop and --keep"),
+        ({"drop": "city", "require": 4}, "both --drop and --require"),
         ({"drop": [1, 2, 3, 4]}, "No feature is left"),
         ({"groups": "visits"}, "Row 5 has no value"),
     ],
@@ -96,6 +97,8 @@ def test_left_out_unless_kept(name, values, reason, read_with, assert_same):
     assert_same(data)
     assert data.dropped[name].startswith(reason)
     assert name in read_with({name: values}, keep=[name]).X
+    data = read_with({name: values}, require="last")
+    assert (data.required, data.dropped) == ([name], {})
 
 
 @pytest.mark.parametrize(
