@@ -2,6 +2,7 @@
 
 import copy
 import warnings
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -92,6 +93,7 @@ class FeatureSelectionProblem(Problem):
         self.encoder = encoder_for(model, X, self.target, scale).fit(X)
         self._matrix = self.encoder.transform(X)
         self._owners = self.space.feature_of[self.encoder.owners_]
+        self.watchers: list[Callable[[np.ndarray, dict[str, Any]], None]] = []  # see each batch
         self._rankings: dict[str, np.ndarray] = {}
         self.scorer = Scorer(
             self._matrix,
@@ -138,10 +140,6 @@ class FeatureSelectionProblem(Problem):
             )
         return self._rankings
 
-    def prefixes(self, ratio: float) -> np.ndarray:
-        """The masks of each ranking's first features, at sizes that grow by about `ratio`."""
-        return self.space.prefixes(self.rankings().values(), ratio)
-
     def evaluate(self, X: Any, *args: Any, **kwargs: Any) -> Any:
         """(error, size) of one mask or of each in a batch.
 
@@ -177,6 +175,8 @@ class FeatureSelectionProblem(Problem):
         F = np.column_stack([scores[:, 0], self.space.sizes(X)])
         F[~self.is_valid(F), 1] = self.space.total + 1
         out["F"] = F
+        for watcher in self.watchers:
+            watcher(X, out)
 
     def is_valid(self, F: np.ndarray) -> np.ndarray:
         """Which rows of objectives belong to subsets that were allowed and could be scored."""

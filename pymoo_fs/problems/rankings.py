@@ -8,36 +8,41 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from pymoo_fs.problems.encoder import TableEncoder
+from pymoo_fs.problems.neighbourhood import neighbourhood_weights
 from pymoo_fs.scoring import Target
 from pymoo_fs.scoring.threads import one_native_thread
 
 _MAX_CELLS = 2**23  # filters work on a dense sample of at most this size
-_RELIEF_ROWS, _RELIEF_QUERIES, _RELIEF_NEIGHBOURS = 2000, 300, 10
+_MAX_ROWS = 2000
+_RELIEF_QUERIES, _RELIEF_NEIGHBOURS = 300, 10
 _MRMR_STEPS = 100
 
 
 def rank_features(
     X: Any, owners: np.ndarray, target: Target, groups: np.ndarray | None, seed: int
 ) -> dict[str, np.ndarray]:
-    """Features from best to worst by "f_score", "relief" and "mrmr".
+    """Features from best to worst by "neighbourhood", "f_score", "relief" and "mrmr".
 
     A feature with several columns ranks as its best one.
     """
     if isinstance(X, pd.DataFrame) or (isinstance(X, np.ndarray) and np.isnan(X).any()):
         encoder = TableEncoder().fit(X)
         X, owners = encoder.transform(X), owners[encoder.owners_]
-    rows = np.random.default_rng(seed).permutation(X.shape[0])[:20_000]
+    rng = np.random.default_rng(seed)
+    rows = rng.permutation(X.shape[0])[:20_000]
     X, y = X[rows], target.values[rows]
     with one_native_thread():
         explained = _explained_variance(X, y)
         order = np.argsort(-explained, kind="stable")
         # The multivariate filters see the columns that fit in the sample; the rest follow.
-        head, tail = np.split(order, [_MAX_CELLS // min(len(y), _RELIEF_ROWS)])
-        sample = X[:_RELIEF_ROWS][:, head]
+        head, tail = np.split(order, [_MAX_CELLS // min(len(y), _MAX_ROWS)])
+        sample = X[:_MAX_ROWS][:, head]
         sample = sample.toarray() if sparse.issparse(sample) else sample
-        subjects = rows if groups is None else groups[rows]
-        relief = _relief(sample, y[:_RELIEF_ROWS], subjects[:_RELIEF_ROWS])
+        y, subjects = y[:_MAX_ROWS], (rows if groups is None else groups[rows])[:_MAX_ROWS]
+        weights = neighbourhood_weights(sample, y, subjects, np.sqrt(explained[head]), rng)
+        relief = _relief(sample, y, subjects)
         orders = {
+            "neighbourhood": np.r_[head[np.argsort(-weights, kind="stable")], tail],
             "f_score": order,
             "relief": np.r_[head[np.argsort(-relief, kind="stable")], tail],
             "mrmr": np.r_[head[_mrmr(sample, explained[head])], tail],

@@ -146,10 +146,13 @@ class SubsetSpace:
             mask[rng.choice(free, count - len(self._required), replace=False)] = True
         return masks
 
-    def prefixes(self, orders: Iterable[np.ndarray], ratio: float) -> np.ndarray:
+    def prefixes(
+        self, orders: Iterable[np.ndarray], ratio: float, longest: float = math.inf
+    ) -> np.ndarray:
         """The allowed subsets that lead each order of features, at sizes that grow by `ratio`."""
-        steps = math.ceil(math.log(self.largest / self.smallest, ratio)) + 1
-        sizes = np.unique(np.geomspace(self.smallest, self.largest, steps).round())
+        largest = max(min(self.largest, longest), self.smallest)
+        steps = math.ceil(math.log(largest / self.smallest, ratio)) + 1
+        sizes = np.unique(np.geomspace(self.smallest, largest, steps).round())
         places = [np.argsort(np.r_[self._required, o[~self.required[o]]]) for o in orders]
         return (np.array(places) < sizes[:, None, None]).reshape(-1, len(self))
 

@@ -18,7 +18,7 @@ FORMAT = 1
 
 
 class Checkpoint:
-    """Loads a file's scores into the problem's cache. As the problem's callback, adds new ones."""
+    """Loads a file's scores into the problem's cache. As the problem's watcher, adds new ones."""
 
     def __init__(
         self, path: str | os.PathLike[str], problem: FeatureSelectionProblem, identity: str
@@ -43,7 +43,7 @@ class Checkpoint:
                 self._saved.add(bytes.fromhex(key) + bytes([loss is None]))
 
     def __call__(self, masks: np.ndarray, out: dict[str, Any]) -> None:
-        F, losses = np.atleast_2d(out["F"]), np.ravel(out.get("mean_loss", [None] * len(masks)))
+        F, losses = out["F"], out.get("mean_loss", [None] * len(masks))
         rows = zip(mask_keys(masks), F[:, 0], losses, self._problem.is_valid(F), strict=True)
         with self._path.open("a") as file:
             for key, error, loss, is_valid in rows:

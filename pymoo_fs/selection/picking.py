@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pymoo_fs.problems import FeatureSelectionProblem
-from pymoo_fs.selection.cautious import cautious_subset
+from pymoo_fs.selection.cautious import Consensus, cautious_subset
 
 RULES = ("auto", "min_error", "one_se", "weighted")
 
@@ -21,17 +21,18 @@ def check_pick(pick: Any) -> None:
 class Choices:
     """What every rule picks. It keeps no data, so a fitted selector can pick again.
 
-    If the search was `cut_short`, nothing further is scored.
+    If the search was `cut_short`, nothing further is scored, and "auto" is "one_se".
     """
 
-    def __init__(self, result: Any, cut_short: bool) -> None:
+    def __init__(self, result: Any, consensus: Consensus, cut_short: bool) -> None:
         self.masks, self._errors = result.X, result.F[:, 0]
         problem, lowest = result.problem, self._errors[-1]
         margin = _standard_error(problem, result.X[-1], lowest, cut_short)
+        one_se = self._row(int(np.argmax(self._errors <= lowest + margin)))
         self._by_rule = {
-            "auto": cautious_subset(result, cut_short),
+            "auto": one_se if cut_short else cautious_subset(result, consensus),
             "min_error": self._row(-1),
-            "one_se": self._row(int(np.argmax(self._errors <= lowest + margin))),
+            "one_se": one_se,
             "weighted": (result.best.mask, result.best.error),
         }
 

@@ -20,6 +20,7 @@ from pymoo_fs.algorithms import Exhaustive, Guided, Search, get_algorithm
 from pymoo_fs.problems import FeatureSelectionProblem
 from pymoo_fs.problems.inputs import as_seed
 from pymoo_fs.scoring import Target
+from pymoo_fs.selection.cautious import Consensus
 from pymoo_fs.selection.checkpoint import Checkpoint
 from pymoo_fs.selection.fingerprint import fingerprint
 from pymoo_fs.selection.model import Recipe
@@ -28,6 +29,7 @@ from pymoo_fs.selection.progress import watching
 from pymoo_fs.selection.sampling import Rows
 
 N_EVALS = 2000
+_SEARCH_TIME = 0.8  # of max_time; the pick may need the rest
 _MAJORITY = 0.75  # above this share of one class, accuracy rewards predicting it alone
 _PASSED_ON = (
     *("estimator", "scale", "must_include", "min_features", "max_features"),
@@ -53,7 +55,7 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         scoring: None is accuracy; balanced accuracy if one class has over 75% of the rows; or R2.
         algorithm: A registered name, or an instance of one of this package's algorithms.
         n_evals: The subsets to score. None is 2,000, or all of them for "exhaustive".
-        max_time: Seconds after which the search stops.
+        max_time: The seconds that searching and picking may take.
         patience: Stop after this many generations in which the front did not change.
         pick: "auto", "min_error", "one_se", "weighted", or a number of features.
         initial: A subset for "guided" to start from: names, positions or a mask.
@@ -138,12 +140,12 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Search, pick and fit `estimator_`. Ctrl-C ends the search and keeps its best so far."""
         self._validate_params()
-        deadline = time.time() + (self.max_time or np.inf)
+        deadline = time.time() + _SEARCH_TIME * (self.max_time or np.inf)
         check_pick(self.pick)
         rows = Rows.checked(X, y, groups, self.cv, self.task, self.estimator)
         validate_data(self, rows.X, skip_check_array=True)
         problem = self._problem(rows)
-        result = self._search(problem, deadline)
+        result, self._choices = self._search(problem, deadline)
 
         self.task_, self.scoring_ = problem.task, problem.scoring
         self.n_evals_, self.n_rows_searched_ = result.algorithm.ledger.n_eval, problem.folds.n_rows
@@ -153,7 +155,6 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         self.front_ = pd.DataFrame(
             {"size": sizes, "search_error": result.F[:, 0], "features": features}
         )
-        self._choices = Choices(result, cut_short=self.interrupted_ or time.time() > deadline)
         return self._adopt(rows)
 
     def repick(self, pick: str | int, X: Any, y: Any) -> Self:
@@ -189,10 +190,12 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
             model = [type(problem.estimator).__name__, problem.estimator.get_params(deep=False)]
             settings = [self.scale, self.scoring, problem.scoring, model, seed]
             data = [sample.X, sample.target.labels, list(problem.folds), problem.space.feature_of]
-            problem.callback = Checkpoint(self.checkpoint, problem, fingerprint([settings, data]))
+            problem.watchers.append(
+                Checkpoint(self.checkpoint, problem, fingerprint([settings, data]))
+            )
         return problem
 
-    def _search(self, problem: FeatureSelectionProblem, deadline: float) -> Any:
+    def _algorithm(self, problem: FeatureSelectionProblem, deadline: float) -> Search:
         named = self.algorithm
         search = get_algorithm(named) if isinstance(named, str) else copy.deepcopy(named)
         if self.initial is not None and not isinstance(search, Guided):
@@ -204,22 +207,24 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         if self.max_time is not None:
             limits.append(get_termination("time", max(deadline - time.time(), 1e-6)))
 
+        termination = TerminateIfAny(*limits)
+        return search.setup(problem, termination=termination, seed=problem.seed, **options)
+
+    def _search(self, problem: FeatureSelectionProblem, deadline: float) -> tuple[Any, Choices]:
+        search, consensus = self._algorithm(problem, deadline), Consensus(problem.n_var)
+        problem.watchers.append(consensus)
         self.interrupted_ = False
-        with watching(self.verbose, self.callback) as callback:
-            termination = TerminateIfAny(*limits)
-            search.setup(
-                problem, termination=termination, seed=problem.seed, callback=callback, **options
-            )
-            try:
-                while search.has_next():
-                    search.next()
-            except KeyboardInterrupt:
-                search.stop()
-                if not len(search.ledger.F):
-                    raise
-                self.interrupted_ = True
-                warnings.warn("Interrupted: the selection is the best found so far.", stacklevel=3)
-        return search.result()
+        try:
+            with watching(self.verbose, self.callback or search.callback) as search.callback:
+                result = search.run()
+            return result, Choices(result, consensus, cut_short=False)
+        except KeyboardInterrupt:
+            search.stop()
+            if not len(search.ledger.F):
+                raise
+        self.interrupted_, result = True, search.result()
+        warnings.warn("Interrupted: the selection is the best found so far.", stacklevel=3)
+        return result, Choices(result, consensus, cut_short=True)
 
     def _adopt(self, rows: Rows) -> Self:
         self._mask, self.search_error_ = self._choices.choose(self.pick)

@@ -171,7 +171,7 @@ def test_rankings_find_main_effects_interactions_and_redundancy():
     rng = np.random.default_rng(0)
     table = rng.normal(size=(400, 12))
     interaction = FeatureSelectionProblem(table, table[:, 3] * table[:, 8] > 0).rankings()
-    assert set(interaction["relief"][:2]) == {3, 8}
+    assert set(interaction["relief"][:2]) == set(interaction["neighbourhood"][:2]) == {3, 8}
     table[:, 1] = table[:, 0] + 0.01 * table[:, 1]
     effects = FeatureSelectionProblem(table, 2 * table[:, 0] + table[:, 5]).rankings()
     assert set(effects["f_score"][:2]) == {0, 1}

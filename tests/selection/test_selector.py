@@ -264,3 +264,25 @@ def test_time_limit_patience_and_progress(capsys):
 def test_bad_settings(options, message):
     with pytest.raises(ValueError, match=message):
         quick(**options).fit(X, y)
+
+
+def test_the_default_pick_distrusts_a_lucky_subset_on_few_rows():
+    rng = np.random.default_rng(0)
+    labels = np.arange(1060) % 2
+    table = rng.normal(size=(1060, 300)) + 0.7 * labels[:, None] * (np.arange(300) < 20)
+    train, test = (table[:60], labels[:60]), (table[60:], labels[60:])
+    selector = ParetoFeatureSelector().fit(*train)
+    cautious = selector.estimator_.score(*test)
+    assert cautious > selector.repick("min_error", *train).estimator_.score(*test)
+
+
+@pytest.mark.parametrize("data", ["exactly", "m_of_n"])
+def test_the_default_finds_the_known_answer(paper_data, data):
+    selected = ParetoFeatureSelector().fit(*paper_data(data)).selected_features_
+    assert selected == ["f1", "f3", "f5", "f7", "f9", "f11"]
+
+
+def test_of_two_equal_columns_the_cheaper_is_picked():
+    labels = np.arange(80) % 2
+    table = np.c_[labels, labels, np.random.default_rng(0).random((80, 12))]
+    assert quick(costs={0: 50}).fit(table, labels).selected_features_ == ["x1"]

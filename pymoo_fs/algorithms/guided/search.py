@@ -62,7 +62,7 @@ class Guided(Search):
         self.elites: dict[int, list[Scored]] = {}
         self.recent: deque[Scored] = deque(maxlen=_MEMORY)
         self.units: np.ndarray | None = None
-        masks = np.vstack([*given, self.problem.prefixes(ratio=1.4)])
+        masks = np.vstack([*given, space.prefixes(self.problem.rankings().values(), ratio=1.5)])
         subsets = (frozenset(np.flatnonzero(m).tolist()) for m in space.repair(masks, self.rng))
         self.parent_of: dict[Features, Scored | None] = dict.fromkeys(subsets)
         return self.masks_of(list(self.parent_of))
