@@ -1,6 +1,8 @@
 """The type of one column: numbers or categories."""
 
 import re
+import unicodedata
+from bisect import bisect_left
 
 import numpy as np
 import pandas as pd
@@ -27,11 +29,17 @@ class Columns:
         cells = self.table.text(j)[self.rows].tolist()
         values = sorted(set(cells))
         markers = BLANKS if j in self.categorical or _are_initials(values) else MISSING
-        levels = tuple(v for v in values if v.lower() not in markers and v not in self.missing)
+        # An accent may be stored within its letter or after it, and looks the same.
+        level_of = {
+            value: unicodedata.normalize("NFC", value)
+            for value in values
+            if value.lower() not in markers and value not in self.missing
+        }
+        levels = tuple(sorted(set(level_of.values())))
         # Columns share their type where they can: building one is most of a short column's cost.
         if levels not in self._types:
             self._types[levels] = pd.CategoricalDtype(pd.Index(levels, dtype=object))
-        code_of = {level: code for code, level in enumerate(levels)}
+        code_of = {value: bisect_left(levels, level) for value, level in level_of.items()}
         codes = np.array([code_of.get(cell, -1) for cell in cells], dtype=np.int32)
         return pd.Categorical.from_codes(codes, dtype=self._types[levels], validate=False)
 

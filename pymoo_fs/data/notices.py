@@ -1,7 +1,8 @@
 """Signs that a table will give a misleading result."""
 
 import math
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Iterable, Mapping
 from itertools import compress
 
 import numpy as np
@@ -14,6 +15,7 @@ from pymoo_fs.data.screening import names_subjects
 _LEAST_ROWS = 12
 _MOST_CLASSES = 50
 _SAMPLE_ROWS = 20_000
+_ALIKE = "differ only in case or a full stop, but count separately."
 
 
 def label_notices(y: pd.Series) -> list[str]:
@@ -22,11 +24,29 @@ def label_notices(y: pd.Series) -> list[str]:
         return []
     notices = []
     labels, last = y.cat.categories, y.iloc[-1]
-    if alike := labels[labels.str.casefold().duplicated(keep=False)].tolist():
-        notices.append(f"The labels {listing(alike)} differ only in case, but count separately.")
+    if alike := _spelled_alike(labels):
+        notices.append(f"The labels {listing(alike)} {_ALIKE}")
     if (y == last).sum() == 1 and labels.str.startswith(last).sum() > 1:
         notices.append(f"Only the last row has the label {listing([last])}. Is the file cut short?")
     return notices
+
+
+def spelling_notices(text: Mapping[str, pd.Categorical]) -> list[str]:
+    """Point out categories that look like two spellings of one. One notice covers all columns."""
+    found = {name: alike for name, v in text.items() if (alike := _spelled_alike(v.categories))}
+    if not found:
+        return []
+    first, *others = found
+    more = f" So do some in {listing(others)}." if others else ""
+    return [f"In {first!r}, {listing(found[first])} {_ALIKE}{more}"]
+
+
+def _spelled_alike(values: Iterable[str]) -> list[str]:
+    spellings: dict[str, list[str]] = {}
+    for value in values:
+        key = unicodedata.normalize("NFKC", value).casefold().removesuffix(".")
+        spellings.setdefault(key, []).append(value)
+    return [value for alike in spellings.values() if len(alike) > 1 for value in alike]
 
 
 def subject_notices(columns: Mapping[str, np.ndarray | pd.Categorical], y: pd.Series) -> list[str]:

@@ -8,7 +8,7 @@ import pandas as pd
 from pymoo_fs.data.cells import BLANKS
 from pymoo_fs.data.columns import Columns
 from pymoo_fs.data.dataset import DataError, Dataset, listing
-from pymoo_fs.data.notices import label_notices, leak_notices, subject_notices
+from pymoo_fs.data.notices import label_notices, leak_notices, spelling_notices, subject_notices
 from pymoo_fs.data.screening import name_words, names_subjects, screen_numbers, screen_text
 from pymoo_fs.data.table import TARGET_NAMES, Table
 
@@ -86,7 +86,8 @@ def assemble(name: str, table: Table, roles: Roles, missing: tuple[str, ...]) ->
     if not names and not categories:
         why = listing([f"{column}: {reason}" for column, reason in dropped.items()])
         raise DataError("No feature is left" + (f" ({why}). Use --keep." if dropped else "."))
-    table.notices += label_notices(y) + leak_notices(names, numbers, categories, y)
+    table.notices += label_notices(y) + spelling_notices(categories)
+    table.notices += leak_notices(names, numbers, categories, y)
 
     X = pd.DataFrame(numbers, columns=names, copy=False)
     if categories:

@@ -182,3 +182,10 @@ def test_subject_is_pointed_out_until_it_is_the_groups(name, values, read_with):
 )
 def test_suspicious_label(last, notice, read_with, frame):
     assert notice in read_with({"class": [*frame["class"][:-1], last]}).notices[0]
+
+
+def test_two_spellings_of_a_category(read_with):
+    data = read_with({"kind": ["café", "cafe\N{COMBINING ACUTE ACCENT}", "Tea", "tea."] * 10})
+    assert data.X["kind"].tolist() == ["café", "café", "Tea", "tea."] * 10
+    (notice,) = data.notices
+    assert notice.startswith("In 'kind', 'Tea', 'tea.' differ only in case")
