@@ -143,8 +143,8 @@ class Run:
             except ValueError as cause:
                 self.partial = f"The assessment failed: {in_command_terms(cause)}."
         if self.assessment is None and self.partial is None:
-            cause = "Ctrl-C" if self.brake.is_pressed else "--max-time"
-            self.partial = f"{cause} stopped the assessment before it finished."
+            stopper = "Ctrl-C" if self.brake.is_pressed else "--max-time"
+            self.partial = f"{stopper} stopped the assessment before it finished."
 
     def _fold_selector(self) -> ParetoFeatureSelector:
         folds, done = self.options.folds, 0

@@ -38,6 +38,7 @@ def selection_page(result: Result, assessment: Any) -> str:
 def _curve(result: Result, assessment: Any) -> Figure:
     figure = Figure(figsize=(9, 3.4), layout="constrained")
     ax = figure.subplots()
+    handles: list[Any]
     if assessment is None:
         plot_fronts(np.array([(row["search_error"], row["size"]) for row in result["front"]]), ax)
         pick = ax.plot(len(result["selected"]), result["search_error"], "D", color="C2")

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 Result = dict[str, Any]  # the content of result.json
 
 SEARCH_CAVEAT = "The search optimised these scores, so they flatter. They are not estimates."
+_STABLE = 0.4  # as for a kappa, which the index is, less is commonly called poor
 _MEANINGS = {
     "accuracy": "the share of wrong predictions",
     "balanced_accuracy": "the share of wrong predictions, with each class counting equally",
@@ -31,12 +32,16 @@ def verdict(result: Result) -> Verdict:
         sentences = [f"The selection does no better than {guess}. Do not rely on it."]
     else:
         sentences = [f"The selection is not clearly better than {guess}: the gap may be chance."]
-    if everything < low:
+    if len(result["selected"]) == len(result["features"]):
+        sentences.append("No feature could be spared.")
+    elif everything < low:
         sentences.append("Using all features is clearly better, so the short list has a price.")
     elif is_useful and everything > high:
         sentences.append("It is also clearly better than using all features.")
     elif is_useful:
         sentences.append("Using all features is not clearly better or worse.")
+    if is_useful and result["assessment"]["stability"] < _STABLE:
+        sentences.append("Other rows gave quite different lists, so read little into these names.")
     return Verdict("bad" if not is_useful else "caution" if everything < low else "good", sentences)
 
 
