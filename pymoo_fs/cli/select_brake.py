@@ -1,6 +1,7 @@
 """Stopping long work at Ctrl-C or at a deadline, without losing what is done."""
 
 import _thread
+import os
 import signal
 import threading
 from collections.abc import Iterator
@@ -46,3 +47,5 @@ class Brake:
         self.is_pressed |= is_by_user
         if self.is_armed or insists:
             raise KeyboardInterrupt
+        if is_by_user:  # unbuffered, since the handler may have interrupted another write
+            os.write(2, b"\nFinishing this step. Press Ctrl-C again to cut it short.\n")

@@ -41,6 +41,7 @@ class Run:
         self.assessment: Assessment | None = None
         self.partial: str | None = None
         self.brake = Brake()
+        self._is_timed_out = False
         self._bar = console.progress_bar()
 
     def carry_out(self) -> None:
@@ -108,13 +109,9 @@ class Run:
         def watch(search: Any) -> None:
             self._bar.start()  # not before the options have been checked
             self.brake.is_armed = search.has_next()  # a finished search is worth its last steps
-            self._is_timed_out = time.monotonic() >= deadline
+            self._is_timed_out = time.time() - search.start_time >= search.limits.seconds
             self._bar.update(task, completed=share_done(search) if search.has_next() else 1)
 
-        deadline, self._is_timed_out = (
-            time.monotonic() + (self.selector.max_time or math.inf),
-            False,
-        )
         self.selector.set_params(callback=watch)
         self.selector.fit(sample.X, sample.target.labels, sample.groups)
         self.brake.is_armed = False

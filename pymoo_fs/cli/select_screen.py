@@ -63,7 +63,8 @@ def _show_front(result: Result) -> None:
         )
         line = printable(f"{mark} {row['size']:>4}  {error:>12}  {', '.join(row['features'])}")
         _say(line if cell_len(line) <= out.width else set_cell_size(line, out.width - 3) + "...")
-    _say(words.SEARCH_CAVEAT, "dim")
+    for caveat in words.front_caveats(result):
+        _say(caveat, "dim")
 
 
 def _thinned(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:

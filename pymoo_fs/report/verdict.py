@@ -101,6 +101,12 @@ def front_rows(result: Result) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: row["size"])
 
 
+def front_caveats(result: Result) -> list[str]:
+    is_on_front = any(row["features"] == result["selected"] for row in result["front"])
+    why = "The recommended subset is not on the front, whose best scores may well be luck."
+    return [SEARCH_CAVEAT] if is_on_front else [SEARCH_CAVEAT, why]
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -10,7 +10,7 @@ import pytest
 from pymoo_fs import ParetoFeatureSelector, assess
 from pymoo_fs.cli.select_options import Model, in_command_terms
 from pymoo_fs.data import read_table
-from pymoo_fs.report.verdict import verdict
+from pymoo_fs.report.verdict import front_caveats, front_rows, verdict
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "patients.csv"
 
@@ -229,3 +229,10 @@ def test_verdict(error, everything, stability, tone, last_words):
     )
     assert found.tone == tone
     assert last_words in found.sentences[-1]
+
+
+def test_pick_off_the_front_gets_a_row_and_a_reason():
+    front = [{"size": 1, "features": ["a"]}, {"size": 3, "features": ["a", "b", "c"]}]
+    found = {"front": front, "selected": ["a", "c"], "search_error": 0.2}
+    assert [row["recommended"] for row in front_rows(found)] == [False, True, False]
+    assert "not on the front" in front_caveats(found)[-1]

@@ -2,6 +2,8 @@ import signal
 import threading
 from itertools import count
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from pymoo_fs import FeatureSelectionProblem, ParetoFeatureSelector
@@ -67,10 +69,13 @@ def test_time_is_shared_among_all_searches(result, monkeypatch):
     assert limits == pytest.approx([1000] * 6, rel=0.05)
 
 
-def test_time_that_is_already_up_still_gives_a_selection(result):
-    found = result("--max-time", 1e-6)
+def test_time_that_is_already_up_still_gives_a_selection(result, table):
+    noise = {f"x{j}": np.random.default_rng(j).random(90) for j in range(40)}
+    wide = pd.DataFrame(noise).assign(outcome=table.outcome)
+    found = result("--max-time", 1e-6, "--evals", 10**6, frame=wide)
     assert found["partial_reason"].startswith("--max-time stopped the assessment")
     assert found["selected"]
+    assert "--max-time ended the search" in found["notices"][0]
 
 
 def test_deadline_interrupts_without_counting_as_ctrl_c():
