@@ -1,5 +1,6 @@
 """New subsets from elite ones. A subset is a set here, so a move costs little on a wide table."""
 
+import itertools
 import random
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ class Breeder:
     def __init__(
         self, space: SubsetSpace, rankings: dict[str, np.ndarray], rng: np.random.Generator
     ) -> None:
-        self._space = space
+        self._space, self._n_features = space, len(space)
         self._required = frozenset(np.flatnonzero(space.required).tolist())
         self._rankings = [ranking.tolist() for ranking in rankings.values()]
         self._random = random.Random(int(rng.integers(2**62)))  # quicker for single numbers
@@ -40,22 +41,25 @@ class Breeder:
             self._gain[feature] += gain if growth > 0 else -gain
             self._tries[feature] += 1
 
-    def children(self, pools: list[list[Scored]], count: int) -> dict[Features, Scored]:
-        """`count` new subsets, each with its parent. Moves grow while they find nothing new."""
-        self._pools, self._credit = pools, self._gain / self._tries
-        helpful = np.flatnonzero(self._credit > 0)
-        self._helpful = helpful[np.argsort(-self._credit[helpful], kind="stable")].tolist()
+    def children(self, pools: list[list[Scored]], tries: int, least: int) -> dict[Features, Scored]:
+        """New subsets, each with its parent: what `tries` moves give, and `least` in any case."""
+        self._pools, credit = pools, self._gain / self._tries
+        self._credit, helpful = credit.tolist(), np.flatnonzero(credit > 0)
+        self._helpful = helpful[np.argsort(-credit[helpful], kind="stable")].tolist()
         children: dict[Features, Scored] = {}
-        repeats = 0
-        while len(children) < count:
+        for attempt in itertools.count():
+            if attempt >= tries and len(children) >= least:
+                break
             parent = self._elite()
-            child = (
-                self._vary(parent.features, moves=1 + repeats // 2) if repeats < 20 else self._any()
-            )
-            if child in children or hash(child) in self._scored:
-                repeats += 1
-            else:
-                children[child], repeats = parent, 0
+            bits = set(parent.features)
+            if attempt < tries:
+                self._vary(bits)
+            else:  # the elites' neighbourhoods are used up
+                self._scatter(bits, reach=2 + (attempt - tries) // least)
+            self._drop(bits, len(bits) - self._space.largest)
+            self._add(bits, self._space.smallest - len(bits))
+            if hash(child := frozenset(bits)) not in self._scored:
+                children.setdefault(child, parent)
         return children
 
     def _elite(self) -> Scored:
@@ -63,35 +67,32 @@ class Breeder:
         pool = self._pools[int(u() * len(self._pools))]
         return pool[int(u() ** 2 * len(pool))]
 
-    def _vary(self, parent: Features, moves: int) -> Features:
-        u, child = self._random.random, set(parent)
+    def _vary(self, child: set[int]) -> None:
+        u = self._random.random
         if u() < 0.25:
-            child.symmetric_difference_update(
-                [f for f in sorted(parent ^ self._elite().features) if u() < 0.5]
-            )
-        else:
-            for _ in range(moves + (u() < 0.25)):
-                kind, step = u(), 1 + int(u() ** 3 * len(parent) / 8)
-                if kind > 0.35:  # drop; from 0.6 on, add as well, which makes a swap
-                    self._drop(child, step)
-                if not 0.35 < kind < 0.6:
-                    self._add(child, step)
-        self._drop(child, len(child) - self._space.largest)
-        self._add(child, self._space.smallest - len(child))
-        return frozenset(child)
+            child ^= {f for f in sorted(child ^ self._elite().features) if u() < 0.5}
+            return
+        for _ in range(1 + (u() < 0.3)):
+            kind, step = u(), 1 + int(u() ** 3 * len(child) / 8)
+            if kind > 0.35:  # drop; from 0.6 on, add as well, which makes a swap
+                self._drop(child, step)
+            if not 0.35 < kind < 0.6:
+                self._add(child, step)
 
-    def _any(self) -> Features:
-        space, draw = self._space, self._random
-        size = draw.randint(space.smallest, space.largest) - len(self._required)
-        return self._required.union(draw.sample(np.flatnonzero(~space.required).tolist(), size))
+    def _scatter(self, child: set[int], reach: int) -> None:
+        """Drop up to `reach` features and add up to as many, all at random."""
+        u, n = self._random.random, self._n_features
+        reach, own = min(reach, 2 * self._space.largest) + 1, sorted(child)
+        child -= {own[int(u() * len(own))] for _ in range(int(u() * reach))}
+        child |= {int(u() * n) for _ in range(int(u() * reach))} | self._required
 
     def _add(self, child: set[int], count: int) -> None:
         """Add features from anywhere, from another elite, or from near the top of a ranking."""
-        u, goal = self._random.random, min(len(child) + count, len(self._space))
+        u, goal = self._random.random, min(len(child) + count, self._n_features)
         while len(child) < goal:
             source = u()
             if source < 0.2:
-                child.add(int(u() * len(self._space)))
+                child.add(int(u() * self._n_features))
             elif source < 0.4:
                 child.add(self._random.choice(sorted(self._elite().features)))
             else:

@@ -29,7 +29,7 @@ class Guided(Search):
     Args:
         pop_size: Subsets scored in a generation.
         n_elites: Subsets kept of each size.
-        screening: Children bred for each one that is scored; 1 turns the surrogate off.
+        screening: Moves tried for each subset that is scored; 1 turns the surrogate off.
         initial: A subset to start from as well: a mask, or names or positions of columns.
 
     Example:
@@ -40,7 +40,7 @@ class Guided(Search):
 
     pop_size: int = 32
     n_elites: int = 5
-    screening: int = 4
+    screening: int = 5
     initial: Any = None
 
     def check(self) -> None:
@@ -115,8 +115,8 @@ class Guided(Search):
 
     def breed(self) -> np.ndarray:
         pools = self.parent_pools()
-        count = min(self.pop_size * self.screening, self.n_subsets - self.ledger.n_eval)
-        parent_of = self.breeder.children(pools, count)
+        least = min(self.pop_size, self.n_subsets - self.ledger.n_eval)
+        parent_of = self.breeder.children(pools, self.pop_size * self.screening, least)
         children = list(parent_of)
         if len(children) > self.pop_size:
             known = {s.features: s.merit for pool in (self.recent, *pools) for s in pool}
