@@ -1,6 +1,6 @@
 """Searches over feature subsets, each a pymoo `Algorithm`."""
 
-from pymoo_fs.algorithms.adapter import SingleObjective
+from pymoo_fs.algorithms.adapter import MultiObjective, SingleObjective
 from pymoo_fs.algorithms.base import Members, Phase, Search
 from pymoo_fs.algorithms.bmsgo import BMSGO, MSGO
 from pymoo_fs.algorithms.exhaustive import Exhaustive
@@ -23,6 +23,7 @@ __all__ = [
     "Exhaustive",
     "Guided",
     "Members",
+    "MultiObjective",
     "Phase",
     "RandomSearch",
     "Search",

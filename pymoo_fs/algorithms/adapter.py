@@ -2,7 +2,7 @@
 
 import copy
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from pymoo.core.algorithm import Algorithm
@@ -96,3 +96,20 @@ class SingleObjective(Wrapper):
 
     def build(self) -> Any:
         return copy.deepcopy(self.algorithm)
+
+
+class MultiObjective(SingleObjective):
+    """Any multi-objective pymoo algorithm, which sees both objectives."""
+
+    is_binary: ClassVar = True
+
+    def view(self) -> Problem:
+        return self.problem
+
+
+def as_search(algorithm: Algorithm) -> Search:
+    """A copy of an algorithm; pymoo's own are wrapped."""
+    if isinstance(algorithm, Search):
+        return copy.deepcopy(algorithm)
+    is_single = any(".algorithms.soo." in kind.__module__ for kind in type(algorithm).__mro__)
+    return (SingleObjective if is_single else MultiObjective)(algorithm=algorithm)

@@ -38,6 +38,7 @@ class Search(PhasedAlgorithm):
         movers: The members that the current proposal is for; all, unless `propose` sets it.
     """
 
+    is_binary: ClassVar[bool] = False  # a search that moves masks refuses real problems
     min_pop_size: ClassVar[int] = 2
 
     pop_size: int = 20
@@ -61,11 +62,6 @@ class Search(PhasedAlgorithm):
     def phases(self) -> Sequence[Phase]:
         """The batches of one generation, in order. An empty proposal is skipped."""
         raise NotImplementedError
-
-    @property
-    def is_binary(self) -> bool:
-        """Whether the search moves masks. If not, it also takes real problems."""
-        return False
 
     def replace(self, batch: Members) -> None:
         """Each mover takes its new position."""

@@ -73,15 +73,13 @@ class BMSGO(MSGO):
         variant: "S" for T = 1 / (1 + exp(-v)), or "V" for T = |erf(v sqrt(pi) / 2)|.
     """
 
+    is_binary: ClassVar = True
+
     variant: str = "V"
 
     def check(self) -> None:
         super().check()
         self.require_one_of("variant", _TRANSFERS)
-
-    @property
-    def is_binary(self) -> bool:
-        return True
 
     def start(self) -> np.ndarray:
         return self.fair_bits()

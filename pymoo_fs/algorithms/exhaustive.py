@@ -40,14 +40,11 @@ class Exhaustive(Search):
     finish, and more than 2**22 subsets: 22 features, or more under a low `max_features`.
     """
 
+    is_binary: ClassVar = True
     default_termination: ClassVar = ("n_eval", MAX_SUBSETS)
     min_pop_size: ClassVar = 1
 
     pop_size: int = 256
-
-    @property
-    def is_binary(self) -> bool:
-        return True
 
     def _setup(self, problem: Any, **kwargs: Any) -> None:
         super()._setup(problem, **kwargs)

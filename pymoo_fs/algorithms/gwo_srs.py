@@ -50,6 +50,7 @@ class GWOSRS(Search):
         >>> minimize(problem, GWOSRS(transfer="V1"), seed=1).best.mask  # doctest: +SKIP
     """
 
+    is_binary: ClassVar = True
     default_termination: ClassVar = ("n_gen", 101)
     min_pop_size: ClassVar = _N_BETAS + 1
 
@@ -66,10 +67,6 @@ class GWOSRS(Search):
         self.require_one_of("repulsion", ("alpha", "elite", "none"))
         if self.a != "adaptive":
             self.require("a", 0)
-
-    @property
-    def is_binary(self) -> bool:
-        return True
 
     def start(self) -> np.ndarray:
         return self.fair_bits()

@@ -20,13 +20,10 @@ class SubsetNSGA2(Wrapper):
     ends early if the population holds every allowed subset.
     """
 
+    is_binary: ClassVar = True
     default_termination: ClassVar = ("n_gen", 101)
 
     pop_size: int = 100
-
-    @property
-    def is_binary(self) -> bool:
-        return True
 
     def view(self) -> Problem:
         return self.problem

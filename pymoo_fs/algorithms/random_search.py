@@ -1,5 +1,7 @@
 """Random subsets: the yardstick that every search should beat."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from pymoo_fs.algorithms.base import Phase, Search
@@ -8,9 +10,7 @@ from pymoo_fs.algorithms.base import Phase, Search
 class RandomSearch(Search):
     """Draws each mask's size uniformly, then that many features, `pop_size` masks a generation."""
 
-    @property
-    def is_binary(self) -> bool:
-        return True
+    is_binary: ClassVar = True
 
     def start(self) -> np.ndarray:
         space = self.problem.space

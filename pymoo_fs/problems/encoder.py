@@ -9,10 +9,10 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
+from pymoo_fs.problems.categories import categorical_columns, columns_at, find_levels, level_codes
 from pymoo_fs.problems.inputs import as_table, column_names
 from pymoo_fs.scoring import Target, take
 
-MAX_LEVELS = 100  # the rarer levels of a column count as one, so that identifiers stay narrow
 _DENSE_CELLS = 2**22  # a sparse matrix up to this size is faster dense
 
 
@@ -49,7 +49,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             raise ValueError(f"scale must be 'minmax', 'standard' or None, not {self.scale!r}")
         X = as_table(X)
         self.n_features_in_ = X.shape[1]
-        self.levels_ = {c: _levels(X.iloc[:, c], self.one_hot) for c in categorical_columns(X)}
+        self.levels_ = {c: find_levels(v, self.one_hot) for c, v in categorical_columns(X).items()}
         self.numeric_ = np.setdiff1d(np.arange(X.shape[1]), list(self.levels_))
         self._fit_numbers(self._numbers(X))
         widths = np.ones(X.shape[1], int)
@@ -106,54 +106,22 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         if self.one_hot and not self.levels_:
             return numbers
 
-        table = pd.DataFrame(X)
-        codes = {c: v.get_indexer(_text(table.iloc[:, c])) for c, v in self.levels_.items()}
+        codes = {c: level_codes(v, self.levels_[c]) for c, v in columns_at(X, self.levels_).items()}
         if not self.one_hot:
             columns: dict[int, Any] = dict(zip(self.numeric_, numbers.T, strict=True))
             columns |= {c: pd.Categorical.from_codes(codes[c], self.levels_[c]) for c in codes}
             return pd.DataFrame(dict(sorted(columns.items()))).set_axis(column_names(X), axis=1)
         matrix = np.empty((len(numbers), len(self.owners_)))
-        matrix[:, np.searchsorted(self.owners_, self.numeric_)] = numbers
+        starts = np.searchsorted(self.owners_, np.arange(self.n_features_in_ + 1))
+        matrix[:, starts[self.numeric_]] = numbers
         for column, levels in self.levels_.items():
-            matrix[:, self.owners_ == column] = codes[column][:, None] == _dummies(levels)
+            matrix[:, starts[column] : starts[column + 1]] = codes[column][:, None] == _dummies(
+                levels
+            )
         return matrix
 
 
-def categorical_columns(X: Any) -> list[int]:
-    """The positions of the text and categorical columns."""
-    if not isinstance(X, pd.DataFrame):
-        return []
-    columns = []
-    for column, dtype in enumerate(X.dtypes):
-        if dtype.kind in "mMc":
-            raise ValueError(
-                f"X column {X.columns[column]!r} has the type {dtype}; drop it or make it numeric"
-            )
-        if dtype.kind not in "biuf" and not _holds_numbers(X.iloc[:, column]):
-            columns.append(column)
-    return columns
-
-
-def _holds_numbers(column: pd.Series) -> bool:
-    """Whether a column of objects is numbers with gaps."""
-    kinds = ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty")
-    return column.dtype == object and pd.api.types.infer_dtype(column) in kinds
-
-
-def _text(column: pd.Series) -> np.ndarray:
-    """Each cell's level as text: "" if it is missing, and the same for 1 and 1.0."""
-    codes, values = pd.factorize(column)
-    names = [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in values]
-    return np.array([*names, ""], dtype=object)[codes]
-
-
-def _levels(column: pd.Series, one_hot: bool) -> pd.Index:
-    counts = pd.Series(_text(column), dtype=object).value_counts()
-    kept = counts.iloc[:MAX_LEVELS] if one_hot else counts.drop("", errors="ignore")
-    return kept.index.sort_values()
-
-
-def _dummies(levels: pd.Index) -> np.ndarray:
+def _dummies(levels: list[str]) -> np.ndarray:
     return np.array([1]) if len(levels) == 2 else np.arange(len(levels))
 
 
@@ -163,7 +131,7 @@ def encoder_for(estimator: Any, X: Any, target: Target, scale: str | None) -> Ta
     if estimator is None or sparse.issparse(X):
         return encoder
     rows = np.random.default_rng(0).permutation(X.shape[0])[:200]
-    gaps, categorical = np.asarray(pd.isna(X)), categorical_columns(X)
+    gaps, categorical = np.asarray(pd.isna(X)), list(categorical_columns(X))
     gaps = np.delete(gaps, categorical, axis=1)
     rows = np.union1d(rows, gaps.argmax(axis=0))
 

@@ -1,6 +1,5 @@
 """The scikit-learn feature selector."""
 
-import copy
 import time
 import warnings
 from numbers import Integral, Real
@@ -8,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from pymoo.core.algorithm import Algorithm
 from pymoo.core.termination import TerminateIfAny
 from pymoo.termination import get_termination
 from sklearn.base import BaseEstimator
@@ -17,6 +17,7 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pymoo_fs.algorithms import Exhaustive, Guided, Search, get_algorithm
+from pymoo_fs.algorithms.adapter import as_search
 from pymoo_fs.problems import FeatureSelectionProblem
 from pymoo_fs.problems.inputs import as_seed
 from pymoo_fs.scoring import Target
@@ -53,7 +54,7 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         estimator, task, cv, scale, must_include, min_features, max_features, feature_groups,
             costs, n_jobs, device, random_state: As in `FeatureSelectionProblem`.
         scoring: None is accuracy; balanced accuracy if one class has over 75% of the rows; or R2.
-        algorithm: A registered name, or an instance of one of this package's algorithms.
+        algorithm: A registered name, or an instance of this package's or pymoo's algorithms.
         n_evals: The subsets to score. None is 2,000, or all of them for "exhaustive".
         max_time: The seconds that searching and picking may take.
         patience: Stop after this many generations in which the front did not change.
@@ -80,7 +81,7 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
 
     __metadata_request__fit: ClassVar = {"groups": True}
     _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "algorithm": [str, Search],
+        "algorithm": [str, Algorithm],
         "n_evals": [Interval(Integral, 1, None, closed="left"), None],
         "max_time": [Interval(Real, 0, None, closed="neither"), None],
         "callback": [callable, None],
@@ -90,7 +91,7 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         self,
         estimator: Any = None,
         *,
-        algorithm: str | Search = "guided",
+        algorithm: str | Algorithm = "guided",
         n_evals: int | None = None,
         max_time: float | None = None,
         patience: int | None = None,
@@ -197,7 +198,7 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
 
     def _algorithm(self, problem: FeatureSelectionProblem, deadline: float) -> Search:
         named = self.algorithm
-        search = get_algorithm(named) if isinstance(named, str) else copy.deepcopy(named)
+        search = get_algorithm(named) if isinstance(named, str) else as_search(named)
         if self.initial is not None and not isinstance(search, Guided):
             raise ValueError("initial needs algorithm='guided'; the others make their own start")
         own = {"patience": self.patience, "initial": self.initial}

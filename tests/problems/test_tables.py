@@ -12,7 +12,8 @@ from sklearn.model_selection import LeaveOneOut
 from sklearn.tree import DecisionTreeClassifier
 
 from pymoo_fs import FeatureSelectionProblem
-from pymoo_fs.problems.encoder import MAX_LEVELS, TableEncoder
+from pymoo_fs.problems.categories import MAX_LEVELS
+from pymoo_fs.problems.encoder import TableEncoder
 
 
 def test_encoder_imputes_scales_and_gives_categories_no_order():
@@ -33,7 +34,7 @@ def test_encoder_imputes_scales_and_gives_categories_no_order():
 
 def test_an_identifier_column_stays_narrow():
     assert (
-        TableEncoder().fit_transform(pd.DataFrame({"id": map(str, range(999))})).shape[1]
+        TableEncoder().fit_transform(pd.DataFrame({"id": map("p{}".format, range(999))})).shape[1]
         == MAX_LEVELS
     )
 
@@ -106,3 +107,10 @@ def test_leave_one_out_needs_no_memory_of_rows_squared():
 
     work()
     assert peak_bytes(work) < 8000**2 / 4
+
+
+def test_a_stray_word_does_not_turn_numbers_into_categories():
+    table, y = pd.DataFrame({"dose": [*np.linspace(0, 1, 59), "n.d."]}), np.arange(60) % 2
+    with pytest.raises(ValueError, match=r"'dose' holds numbers and the text 'n\.d\.'"):
+        FeatureSelectionProblem(table, y)
+    assert FeatureSelectionProblem(table.astype("category"), y).n_var == 1

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
+from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.algorithms.soo.nonconvex.pso import PSO
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.datasets import load_diabetes, load_wine, make_classification
@@ -126,7 +128,7 @@ def test_sparse_input():
     np.testing.assert_array_equal(selector.get_support(), quick().fit(X, y).get_support())
 
 
-@pytest.mark.parametrize("algorithm", ["guided", IBBO(pop_size=5)])
+@pytest.mark.parametrize("algorithm", ["guided", IBBO(pop_size=5), NSGA2(pop_size=20), PSO()])
 def test_required_features_caps_and_groups(algorithm):
     wide = pd.DataFrame(np.random.default_rng(0).random((178, 1000))).add_prefix("n").join(X)
     groups = {"colour": ["hue", "color_intensity"]}

@@ -1,5 +1,7 @@
 """The ant lion optimiser and its binary form."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from pymoo_fs.algorithms.base import Phase
@@ -70,14 +72,12 @@ class BALO(Traps):
         mutation_rate: The first chance that a walk redraws a bit; it falls linearly to 0.
     """
 
+    is_binary: ClassVar = True
+
     mutation_rate: float = 1.0
 
     def check(self) -> None:
         self.require("mutation_rate", 0, 1)
-
-    @property
-    def is_binary(self) -> bool:
-        return True
 
     def start(self) -> np.ndarray:
         return self.fair_bits()

@@ -37,6 +37,7 @@ class DAEA(Search):
         >>> minimize(problem, DAEA(), ("n_eval", 5000), seed=1).F  # doctest: +SKIP
     """
 
+    is_binary: ClassVar = True
     default_termination: ClassVar = ("n_eval", 10_000)
 
     pop_size: int = 100
@@ -46,10 +47,6 @@ class DAEA(Search):
     def check(self) -> None:
         self.require("local_mating", 0, 1)
         self.require("balanced_mutation", 0, 1)
-
-    @property
-    def is_binary(self) -> bool:
-        return True
 
     def start(self) -> np.ndarray:
         n = self.pop_size

@@ -1,5 +1,7 @@
 """The grey wolf optimiser and its first binary form."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from pymoo_fs.algorithms.base import Members, Phase, Search
@@ -50,9 +52,7 @@ class BGWO1(GWO):
     bit, so subsets tend to be large.
     """
 
-    @property
-    def is_binary(self) -> bool:
-        return True
+    is_binary: ClassVar = True
 
     def start(self) -> np.ndarray:
         return self.fair_bits()

@@ -1,5 +1,7 @@
 """A two-objective bee colony in the style of B-MOABC."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from pymoo_fs.algorithms.base import Members
@@ -16,12 +18,10 @@ class BMOABCStyle(Colony):
     evaluations for each source, plus at most one scout. `weight` only defines `result.best`.
     """
 
+    is_binary: ClassVar = True
+
     pop_size: int = 50
     limit: int = 5
-
-    @property
-    def is_binary(self) -> bool:
-        return True
 
     def fresh(self) -> np.ndarray:
         return self.fair_bits()

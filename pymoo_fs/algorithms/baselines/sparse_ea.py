@@ -26,13 +26,10 @@ class SparseEA(Search):
         >>> minimize(problem, SparseEA(), ("n_eval", 5000), seed=1).F  # doctest: +SKIP
     """
 
+    is_binary: ClassVar = True
     default_termination: ClassVar = ("n_eval", 10_000)
 
     pop_size: int = 100
-
-    @property
-    def is_binary(self) -> bool:
-        return True
 
     def _setup(self, problem: Any, **kwargs: Any) -> None:
         super()._setup(problem, **kwargs)

@@ -65,6 +65,8 @@ class GA(Wrapper):
         mutation_rate: The chance that a bit flips; None is 1 / D.
     """
 
+    is_binary: ClassVar = True
+
     crossover_rate: float = 0.9
     mutation_rate: float | None = None
 
@@ -72,10 +74,6 @@ class GA(Wrapper):
         self.require("crossover_rate", 0, 1)
         if self.mutation_rate is not None:
             self.require("mutation_rate", 0, 1)
-
-    @property
-    def is_binary(self) -> bool:
-        return True
 
     def build(self) -> Any:
         from pymoo.algorithms.soo.nonconvex.ga import BGA

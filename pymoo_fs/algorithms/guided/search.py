@@ -36,6 +36,7 @@ class Guided(Search):
         >>> minimize(problem, Guided(), ("n_eval", 2000), seed=1).F  # doctest: +SKIP
     """
 
+    is_binary: ClassVar = True
     default_termination: ClassVar = ("n_eval", 5000)
 
     pop_size: int = 32
@@ -46,10 +47,6 @@ class Guided(Search):
     def check(self) -> None:
         self.require("n_elites", 1, whole=True)
         self.require("screening", 1, whole=True)
-
-    @property
-    def is_binary(self) -> bool:
-        return True
 
     def start(self) -> np.ndarray:
         space = self.problem.space
