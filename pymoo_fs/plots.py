@@ -94,7 +94,7 @@ def plot_errors(assessment: Any, ax: Axes | None = None) -> Axes:
     ax.axhline(assessment.all_features_error, color="0.3", linestyle=":", label="All features")
     ax.axhline(assessment.dummy_error, color="C3", linestyle=":", label="Dummy")
     size_axis(ax, [*curve["size"], round(size)], assessment.size_label)
-    ax.set_ylabel(plain(f"Error ({assessment.scoring})"))
+    ax.set_ylabel(plain(f"Error, scored by {assessment.scoring}"))
     ax.set_ylim(bottom=min(0, low))
     ax.legend()
     return ax

@@ -8,6 +8,10 @@ from typing import Any
 import numpy as np
 
 
+def _counts(masks: np.ndarray) -> np.ndarray:
+    return np.bitwise_count(np.packbits(masks, axis=1)).sum(axis=1, dtype=int)  # quick if wide
+
+
 class SubsetSpace:
     """The features that a mask switches, and the limits on a subset.
 
@@ -120,11 +124,11 @@ class SubsetSpace:
     def sizes(self, masks: np.ndarray) -> np.ndarray:
         """The second objective: each subset's feature count, or its cost."""
         if self.costs is None:
-            return masks.sum(axis=1)
+            return _counts(masks)
         return np.multiply(masks, self.costs, order="C").sum(axis=1).round(12)
 
     def allows(self, masks: np.ndarray) -> np.ndarray:
-        counts = masks.sum(axis=1)
+        counts = _counts(masks)
         allowed = (counts >= self.smallest) & (counts <= self.largest)
         return allowed & masks[:, self._required].all(axis=1) if len(self._required) else allowed
 

@@ -1,12 +1,14 @@
 """Exact nearest neighbours of every test row, for batches of column subsets."""
 
+import math
+
 import numpy as np
 from scipy import sparse
 from sklearn.metrics import pairwise_distances_chunked
 
 from pymoo_fs.scoring.folds import Folds, Layout
 from pymoo_fs.scoring.settle import NUMBER, measure, search, settle
-from pymoo_fs.scoring.shortlist import CHUNK, merge, pack, scan
+from pymoo_fs.scoring.shortlist import CHUNK, merge, pack, prepare, scan
 from pymoo_fs.scoring.threads import thread_map
 from pymoo_fs.scoring.tree import build, query
 
@@ -32,10 +34,7 @@ class Neighbours:
 
     def _store(self, X: np.ndarray) -> None:
         self._table = np.ascontiguousarray(X.T, dtype=float)
-        # Centred and within [-1, 1], the columns neither cancel nor overflow in float32.
-        self._centre = np.median(self._table[:, :101], axis=1)
-        spread = np.ptp(self._table, axis=1)
-        self._unit = 2.0 ** -int(np.frexp(spread.max())[1])
+        self._prepared = prepare(self._table)
         # A column of few distinct values counts as a fraction of a dimension.
         sample = self._table[:, :256]
         repeats = (sample[:, 1:] == sample[:, :-1]).mean(axis=1)
@@ -51,9 +50,7 @@ class Neighbours:
         is_narrow = self._suits_a_tree(masks, layout)
         if threads == 1 and not is_narrow.any():
             near, who = self._shortlists(layout, threads)
-            search(
-                self._table, self._centre, self._unit, masks, tuple(layout), near[0], who[0], out
-            )
+            search(self._table, self._prepared, masks, tuple(layout), near[0], who[0], out)
             return out
         for mask, narrow, mask_out in zip(masks, is_narrow, out, strict=True):
             columns = np.flatnonzero(mask).astype(np.uint32)
@@ -76,13 +73,14 @@ class Neighbours:
 
     def _shortlists(self, layout: Layout, threads: int) -> tuple[np.ndarray, np.ndarray]:
         # Spare slots hold the near ties; a row that has more of them costs a second pass.
-        width = CHUNK * (self.k // CHUNK + 1 + (self.k % CHUNK > 5 or len(layout.order) > 1000))
+        spare = 3 if len(layout.order) < 1000 else 7
+        width = CHUNK * math.ceil((self.k + spare) / CHUNK)
         shape = (threads, len(layout.end), width)
         return np.empty(shape, np.float32), np.empty(shape, np.int32)
 
     def _by_scan(self, columns: np.ndarray, layout: Layout, threads: int, out: np.ndarray) -> None:
         table, parts, (near, who) = self._table, range(threads), self._shortlists(layout, threads)
-        packed = pack(table, self._centre, self._unit, columns, layout.order)
+        packed = pack(self._prepared, columns, layout.order)
         meeting = (*packed, layout.order, layout.end, self.k)
         thread_map(lambda p: scan(*meeting, near[p], who[p], p, threads), parts, threads)
         for p in parts[1:]:

@@ -115,8 +115,7 @@ def settle(
 @kernel
 def search(
     table: np.ndarray,
-    centre: np.ndarray,
-    unit: float,
+    prepared: Any,
     masks: np.ndarray,
     layout: Any,
     near: np.ndarray,
@@ -132,7 +131,7 @@ def search(
         for column in range(masks.shape[1]):
             chosen[count] = column
             count += masks[m, column]
-        panels, halves = pack(table, centre, unit, chosen[:count], order)
+        panels, halves = pack(prepared, chosen[:count], order)
         scan(panels, halves, order, end, out.shape[2], near, who, part, parts)
         settle(table, chosen[:count], panels, halves, layout, near, who, out[m], part, parts)
 

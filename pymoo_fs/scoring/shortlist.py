@@ -15,6 +15,7 @@ import numpy as np
 from pymoo_fs.scoring.jit import inlined, kernel
 from pymoo_fs.scoring.simd import (
     add_minus,
+    clamp,
     lanes_below,
     load,
     lowest_bit,
@@ -32,35 +33,56 @@ BLOCK = 128  # query rows that stay in the cache while the partners stream past
 CHUNK = 8  # shortlist entries per vector
 
 
+def prepare(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A table [column, row] in float32, and each column's grain.
+
+    Centred and within [-1, 1], the columns neither cancel nor overflow. If all chosen columns hold
+    multiples of a half, as binary ones do, distances are equal or at least a grain apart. Any
+    other column has the grain 0.
+    """
+    unit = 2.0 ** -int(np.frexp(np.ptp(table, axis=1).max())[1])
+    values = table - np.median(table[:, :101], axis=1, keepdims=True)
+    values *= unit
+    is_grained = ~(table[:, :8] % 0.5).any(axis=1)
+    is_grained[is_grained] = ~(table[is_grained] % 0.5).any(axis=1)
+    return values.astype(np.float32), is_grained * (unit / 2) ** 2 / 2
+
+
 @kernel
-def pack(
-    table: np.ndarray, centre: np.ndarray, unit: float, columns: np.ndarray, order: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The chosen columns, centred, as float32 panels [panel, column, row], and h of each row."""
+def pack(prepared: Any, columns: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The chosen columns as panels [panel, column, row], and h of each row.
+
+    h also carries the row's number, as a fraction of the grain. That puts tied rows in their final
+    order, so that they do not crowd the shortlists.
+    """
+    values, grains = prepared
     n_panels = (len(order) + PANEL - 1) // PANEL
     panels = np.empty((n_panels, len(columns), PANEL), np.float32)
-    halves = np.empty(n_panels * PANEL, np.float32)
-    rows, squares = np.empty(PANEL, np.uint32), np.empty(PANEL)
-    for p in range(n_panels):
-        for lane in range(PANEL):
-            rows[lane] = order[min(p * PANEL + lane, len(order) - 1)]
-            squares[lane] = 0.0
-        for f in range(len(columns)):
-            column, middle = columns[f], centre[columns[f]]
+    rows, halves = np.empty(n_panels * PANEL, np.uint32), np.empty(n_panels * PANEL, np.float32)
+    for position in range(len(rows)):
+        rows[position] = order[min(position, len(order) - 1)]
+    grain = np.inf
+    for f in range(len(columns)):
+        grain, source = min(grain, grains[columns[f]]), values[columns[f]]
+        for p in range(n_panels):
             for lane in range(PANEL):
-                value = (table[column, rows[lane]] - middle) * unit
-                panels[p, f, lane] = value
-                squares[lane] += value * value
-        for lane in range(PANEL):
-            is_row = p * PANEL + lane < len(order)
-            halves[p * PANEL + lane] = squares[lane] / 2 if is_row else np.inf
+                panels[p, f, lane] = source[rows[np.uint32(p * PANEL + lane)]]
+    for p in range(n_panels):
+        squares = zeros_like(load(halves, 0, PANEL))
+        for f in range(len(columns)):
+            column = load(panels, (p * len(columns) + f) * PANEL, PANEL)
+            squares = multiply_add(column, column, squares)
+        store(halves, p * PANEL, squares)
+    for position in range(len(rows)):
+        nudge = grain * rows[position] / values.shape[1] if position < len(order) else np.inf
+        halves[position] = (halves[position] + nudge) / 2
     return panels, halves
 
 
 @inlined
 def rounding(panels: np.ndarray) -> Any:
     """g such that a computed distance is within g (h(a) + h(b)) of the true one."""
-    return np.float32((panels.shape[1] + 16) * 1.25 * 2.0**-24)
+    return np.float32((2 * panels.shape[1] + 20) * 2.0**-24)
 
 
 @inlined
@@ -107,11 +129,16 @@ def insert(near: np.ndarray, who: np.ndarray, row: int, distance: Any, partner: 
         at = row * near.shape[1] + chunk * CHUNK
         old, old_who = load(near, at, CHUNK), load(who, at, CHUNK)
         moved, moved_who = shift_up(old, lower), shift_up(old_who, lower_who)
-        new = where_below(distance, moved, moved, distance)
         new_who = where_below(distance, moved, moved_who, partner)
-        store(near, at, where_below(new, old, new, old))
+        store(near, at, clamp(distance, moved, old))
         store(who, at, where_below(distance, old, new_who, old_who))
         lower, lower_who = old, old_who
+
+
+@inlined
+def _limit(near: np.ndarray, row: Any, k: int, halves: np.ndarray, g: Any) -> Any:
+    """The distance from which a partner cannot matter to a row's shortlist."""
+    return min(reach(near[row, np.uint32(k - 1)], halves[row], g), near[row, -1])
 
 
 @kernel
@@ -131,12 +158,12 @@ def scan(
     Query row i meets the rows from `end[i]` on. With several `parts`, each takes its share of the
     pairs and fills lists of its own.
     """
-    n_queries, last, g = len(near), near.shape[1] - 1, rounding(panels)
+    n_queries, g = len(near), rounding(panels)
     tile, limit = np.empty(QUERIES * PANEL, np.float32), np.empty(len(halves), np.float32)
     for i in range(len(limit)):
         limit[i] = np.inf if i < n_queries else -np.inf
     for i in range(n_queries):
-        for slot in range(last + 1):
+        for slot in range(near.shape[1]):
             near[i, slot] = np.inf
 
     for block in range(part * BLOCK, n_queries, parts * BLOCK):
@@ -153,22 +180,21 @@ def scan(
                     theirs |= lanes_below(distances, load(limit, first, PANEL)) << r * PANEL
                 if i + QUERIES > n_queries or end[i + QUERIES - 1] > first:
                     allowed = 0
-                    for r in range(min(QUERIES, n_queries - i)):
-                        allowed |= lanes_from(end[i + r], p) << r * PANEL
+                    for r in range(QUERIES):
+                        if i + r < n_queries:
+                            allowed |= lanes_from(end[i + r], p) << r * PANEL
                     ours &= allowed
                     theirs &= allowed
-                while ours | theirs:
-                    # One loop serves both directions, as leaving a loop costs a misprediction.
-                    is_ours = ours != 0
-                    bit = lowest_bit(ours if is_ours else theirs)
-                    query, partner = i + (bit >> 4), first + (bit & 15)
-                    row = np.uint32(query if is_ours else partner)
-                    other = partner if is_ours else query
-                    theirs &= theirs - (not is_ours)
-                    ours &= ours - 1
-                    insert(near, who, row, repeat(tile, bit, CHUNK), repeat(order, other, CHUNK))
-                    kth, worst = near[row, np.uint32(k - 1)], near[row, np.uint32(last)]
-                    limit[row] = min(reach(kth, halves[row], g), worst)
+                while ours:
+                    bit, ours = lowest_bit(ours), ours & ours - 1
+                    row, partner = np.uint32(i + (bit >> 4)), first + (bit & 15)
+                    insert(near, who, row, repeat(tile, bit, CHUNK), repeat(order, partner, CHUNK))
+                    limit[row] = _limit(near, row, k, halves, g)
+                while theirs:
+                    bit, theirs = lowest_bit(theirs), theirs & theirs - 1
+                    row, partner = np.uint32(first + (bit & 15)), i + (bit >> 4)
+                    insert(near, who, row, repeat(tile, bit, CHUNK), repeat(order, partner, CHUNK))
+                    limit[row] = _limit(near, row, k, halves, g)
 
 
 @kernel

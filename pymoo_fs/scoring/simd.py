@@ -41,6 +41,13 @@ def _shuffle(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(first, second, ir.VectorType(_INT, len(lanes))(lanes))
 
 
+def _call(builder: Any, name: str, *vectors: Any) -> Any:
+    kind = vectors[0].type
+    signature, name = ir.FunctionType(kind, [kind] * len(vectors)), f"llvm.{name}.v{kind.count}f32"
+    function = cgutils.get_or_insert_function(builder.module, signature, name)
+    return builder.call(function, vectors, fastmath=("nnan", "nsz"))
+
+
 def _less(builder: Any, vector: Vector, a: Any, b: Any) -> Any:
     compare = builder.fcmp_ordered if vector.dtype == types.float32 else builder.icmp_signed
     return compare("<", a, b)
@@ -102,11 +109,19 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """`a * b + c`, fused where the machine can."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(args[0].type, [args[0].type] * 3)
-        name = f"llvm.fmuladd.v{a.lanes}f32"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+        return _call(builder, "fmuladd", *args)
 
     return a(a, b, c), emit
+
+
+@intrinsic
+def clamp(_: Any, a: Any, low: Any, high: Any) -> Any:
+    """`min(max(a, low), high)`. As a select, its store would become a masked one, which is slow."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _call(builder, "minnum", _call(builder, "maxnum", args[0], args[1]), args[2])
+
+    return a(a, low, high), emit
 
 
 @intrinsic

@@ -17,6 +17,10 @@ from pymoo_fs.scoring.neighbours import Neighbours, SparseNeighbours
 TABLES = {
     "normal": lambda rng, shape: rng.normal(size=shape),
     "binary": lambda rng, shape: rng.integers(2, size=shape) * 1.0,
+    "halves": lambda rng, shape: (
+        rng.integers(3, size=shape) / 2 + 1000 * rng.integers(2, size=shape[1])
+    ),
+    "counts": lambda rng, shape: rng.integers(10 ** rng.integers(1, 7, shape[1]), size=shape) * 1.0,
     "thirds": lambda rng, shape: rng.integers(4, size=shape) / 3,
     "duplicates": lambda rng, shape: rng.normal(size=(9, shape[1]))[rng.integers(9, size=shape[0])],
     "offsets": lambda rng, shape: rng.normal(size=shape) + 10.0 ** rng.integers(0, 10, shape[1]),
