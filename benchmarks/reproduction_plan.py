@@ -1,4 +1,4 @@
-"""What reproduce.py runs of each paper, so that all of it takes about an hour on one core."""
+"""What reproduce.py runs of each paper, so that all of it takes under an hour on one core."""
 
 # The paper's own algorithms, its parent and NSGA-II, out of algorithms/PAPER.toml.
 LINE_UPS = {

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pymoo.core.algorithm import Algorithm
+
 from pymoo_fs.algorithms import Search, get_algorithm
+from pymoo_fs.algorithms.adapter import as_search
 from pymoo_fs.study.cases import blaming
 from pymoo_fs.study.protocol import check_labels, is_toml, labelled_items, read_entries
 
@@ -46,16 +49,16 @@ def load_entrants(algorithms: Any) -> list[Entrant]:
 
 
 def _entrant(label: str | None, entry: Any) -> Entrant:
-    if isinstance(entry, Search):
+    if isinstance(entry, Algorithm):
         if entry.problem is not None:
             raise ValueError(f"this {type(entry).__name__} has already run; give a new instance")
-        return Entrant(label or type(entry).__name__, entry)
+        return Entrant(label or type(entry).__name__, as_search(entry))
     if isinstance(entry, str):
         return Entrant(label or entry, entry)
     if not (isinstance(entry, Mapping) and "name" in entry):
         raise ValueError(
-            "an algorithm is a name, a line-up, a table with a 'name', or an instance of Search "
-            f"(SingleObjective wraps pymoo's own), not {entry!r}"
+            "an algorithm is a name, a line-up, a table with a 'name', or an instance of a pymoo "
+            f"Algorithm, not {entry!r}"
         )
     parameters = dict(entry)
     name = str(parameters.pop("name"))

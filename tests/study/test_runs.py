@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.operators.crossover.pntx import TwoPointCrossover
+from pymoo.operators.mutation.bitflip import BitflipMutation
+from pymoo.operators.sampling.rnd import BinaryRandomSampling
 from pymoo.optimize import minimize
 from scipy import sparse
 from sklearn.datasets import load_diabetes
@@ -158,7 +161,7 @@ def test_regression_text_columns_sparse_matrices_and_lone_rows(toy):
         ({"algorithms": "ibbo,ibo"}, "did you mean 'ibbo'"),
         ({"algorithms": [IBBO(), IBBO(a=1)]}, "given twice"),
         ({"algorithms": [{"name": "ibbo", "size": 3}]}, "ibbo: .*'size'"),
-        ({"algorithms": NSGA2()}, "an instance of Search"),
+        ({"algorithms": [NSGA2]}, "an instance of a pymoo Algorithm"),
         ({"runs": 0}, "runs must be"),
         ({"evals": 1.5}, "evals must be"),
         ({"holdout": 1}, "holdout must be"),
@@ -178,6 +181,14 @@ def test_bad_input_is_refused_before_any_run(arguments, message):
 
     with pytest.raises(ValueError, match=message):
         run_study(**{"problems": "wine", "algorithms": "ibbo", "progress": progress} | arguments)
+
+
+def test_pymoos_own_algorithms_keep_to_the_budget_and_the_store(toy, tmp_path):
+    for pop_size, reused in ((10, 0), (10, 1), (12, 0)):
+        operators = {"crossover": TwoPointCrossover(), "mutation": BitflipMutation()}
+        nsga2 = NSGA2(pop_size, sampling=BinaryRandomSampling(), **operators)
+        study = run_study(toy, nsga2, runs=1, evals=55, out=tmp_path, report=False)
+        assert (study.algorithms, study.runs.n_evals[0], study.reused) == (["NSGA2"], 55, reused)
 
 
 def test_an_instance_that_has_run_is_refused(toy):
