@@ -37,5 +37,5 @@ EVALS = {
 }
 
 # The paper's 50 members would spend isolet's budget before their first move, and would hold most
-# of the 63 subsets of liver_disorders, where NSGA-II then takes long to breed a new one.
+# of the 63 subsets of liver_disorders, which leaves nothing to search for.
 MEMBERS = {"isolet": 10, "liver_disorders": 10}

@@ -105,7 +105,7 @@ class PhasedAlgorithm(Parameterised, Algorithm):
         self._waiting: Batch | None = None
         self._last: tuple[np.ndarray, np.ndarray] | None = None
         self._done: list[np.ndarray] = []
-        self._slice = 1
+        self._slice, self._is_cut = 1, False
         self._improved_in = 1
         super().setup(problem, verbose=verbose or self.verbose, progress=progress, **options)
         self.evaluator.n_eval = 0
@@ -125,6 +125,12 @@ class PhasedAlgorithm(Parameterised, Algorithm):
     def remaining(self) -> float:
         """The evaluations left in the budget; infinity if it does not count them."""
         return limits_of(self.termination).evaluations - self.ledger.n_eval
+
+    @property
+    def completed_generations(self) -> int:
+        """Neither the start counts, nor a last generation that the budget cut short."""
+        was_cut = self._is_cut or bool(self._phases)
+        return max(self.n_gen - 2 - was_cut, 0)
 
     def finish(self) -> None:
         """End the run with this generation."""

@@ -31,7 +31,7 @@ class SubsetNSGA2(Wrapper):
     def build(self) -> Any:
         from pymoo.algorithms.moo.nsga2 import NSGA2  # slow to import
 
-        return NSGA2(
+        algorithm = NSGA2(
             pop_size=self.pop_size,
             sampling=SparseSampling(),
             crossover=TwoPointCrossover() if self.problem.n_var > 2 else UniformCrossover(),
@@ -39,6 +39,9 @@ class SubsetNSGA2(Wrapper):
             repair=SubsetRepair(),
             eliminate_duplicates=MaskDuplicateElimination(),
         )
+        if self.problem.space.count() < 4 * self.pop_size:
+            algorithm.mating.n_max_iterations = 2  # retries cannot find a full set of new masks
+        return algorithm
 
     def tell_inner(self, batch: Members) -> None:
         super().tell_inner(batch)

@@ -113,7 +113,11 @@ def assess(
     scoring = selector.scoring or default_scoring(everything.target)
     fixed = {"task": target.task, "scoring": scoring, "random_state": seed, "checkpoint": None}
 
-    fits = [_Fold(clone(selector).set_params(**fixed), rows, train) for train, _ in folds]
+    template = clone(selector).set_params(**fixed)
+    with warnings.catch_warnings(record=True) as caught:
+        fits = [_Fold(clone(template), rows, train) for train, _ in folds]
+    for notice in {str(w.message).partition(":")[0]: w.message for w in caught}.values():
+        warnings.warn(notice, stacklevel=2)  # once, and not for every fold
     picks = [fit.selector for fit in fits]
     judge = HeldOut(X, target, folds, scoring, picks[0].estimator_[-1])
     models, masks = [pick.estimator_ for pick in picks], np.array([pick._mask for pick in picks])

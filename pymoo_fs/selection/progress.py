@@ -24,9 +24,7 @@ def watching(
         def notify(search: Any) -> None:
             if bar and task is not None and len(search.ledger.F):
                 error, size = search.ledger.F[-1]
-                text = (
-                    f"Lowest search error {error:.3g} ({search.problem.scoring}), size {size:g}"
-                )
+                text = f"Lowest search error {error:.3g} ({search.problem.scoring}), size {size:g}"
                 bar.update(task, completed=share_done(search), description=text)
             if callback:
                 callback(search)

@@ -130,7 +130,7 @@ def _run(data: Data, trial: Trial) -> Record:
     chosen = int(weighted_fitness(result.F, problem, trial.protocol.fitness_weight).argmin())
     record = {
         "n_evals": result.algorithm.ledger.n_eval,
-        "generations": _completed_generations(result.algorithm),
+        "generations": result.algorithm.completed_generations,
         "seconds": seconds,
         "scale": problem.objective_scale.tolist(),
         "front": result.F.tolist(),
@@ -150,9 +150,3 @@ def _run(data: Data, trial: Trial) -> Record:
         metrics["all_features_error"] = errors.pop()
         record |= {"test_errors": errors, "test_metrics": metrics}
     return record
-
-
-def _completed_generations(search: Search) -> int:
-    """Neither the first population counts, nor a last generation that the budget cut short."""
-    was_cut = search._is_cut or bool(search._phases)
-    return max(search.n_gen - 2 - was_cut, 0)

@@ -106,3 +106,10 @@ def test_plots():
     widths = [bar.get_width() for bar in plot_frequencies(report, right).patches]
     assert widths == report.frequencies[report.frequencies > 0].tolist()
     figure.draw_without_rendering()
+
+
+def test_a_one_row_class_gives_one_notice():
+    X, y = load_wine(return_X_y=True)
+    with pytest.warns(UserWarning, match="one row") as notices:
+        assess(SELECTOR, X, np.r_[9, y[1:]], cv=CV)
+    assert len(notices) == 1
