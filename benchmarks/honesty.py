@@ -12,7 +12,6 @@ if __name__ == "__main__":
     reports = [assess(selector, X, labels) for X in tables]
     print(f"Mean search error:   {np.mean([r.search_error for r in reports]):.3f}")
     print(f"Mean held-out error: {np.mean([r.error for r in reports]):.3f}")
-    print(
-        f"Intervals that hold 0.5: {sum(r.interval[0] <= 0.5 <= r.interval[1] for r in reports)} of {TABLES}"
-    )
+    covered = sum(r.interval[0] <= 0.5 <= r.interval[1] for r in reports)
+    print(f"Intervals that hold 0.5: {covered} of {TABLES}")
     print(f"Said to beat the dummy:  {sum(r.beats_dummy for r in reports)} of {TABLES}")
