@@ -16,7 +16,7 @@ from pymoo_fs.scoring.threads import thread_count, thread_map
 
 # Work is counted in multiply-adds. Keeping a row's shortlist costs about as much as this many:
 _WORK_PER_ROW = 4000
-_WORK_PER_THREAD = 4e6  # with less, waking a thread takes about as long as it saves
+_WORK_PER_THREAD = 1e7  # with less, waking a thread takes about as long as it saves
 _WORK_PER_TASK = 2e8  # with more, threads finish unevenly and Ctrl-C has to wait
 _VOTES_PER_TASK = 2**18
 
