@@ -29,7 +29,7 @@ SPELLINGS = {
     "question marks": lambda f: f.to_csv(index=False, na_rep="?"),
     "NA": lambda f: f.to_csv(index=False, na_rep="NA"),
     "dashes": lambda f: f.to_csv(index=False, na_rep="-"),
-    "trailing column": lambda f: f.to_csv(index=False, lineterminator=",\n"),
+    "trailing column": lambda f: f.to_csv(index=False, lineterminator="\n").replace("\n", ",\n"),
     "pandas index": lambda f: f.to_csv(),
     "filtered pandas index": lambda f: f.set_index(f.index * 3).to_csv(),
     "R row names": lambda f: f.to_csv(index_label=False),
