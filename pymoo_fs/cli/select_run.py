@@ -99,7 +99,7 @@ class Run:
             self.selector.max_time = max(left / shares, _SHORTEST_SEARCH)
 
         # Given all rows, the selector would end by fitting a model on them that nobody uses.
-        self._searched = sample = rows.sample(options.max_rows, options.seed, class_floor=250)
+        self._searched = sample = rows.sample(options.max_rows, options.seed)
         if sample is not rows:
             self._note(
                 f"The search uses a sample of {len(sample.X):,} rows. --max-rows changes that."

@@ -13,6 +13,10 @@ class Target:
     values: np.ndarray
     classes: np.ndarray | None = None
 
+    def take(self, rows: np.ndarray) -> "Target":
+        """The target of some rows, with every class still listed."""
+        return Target(self.values[rows], self.classes)
+
     @property
     def task(self) -> str:
         return "regression" if self.classes is None else "classification"

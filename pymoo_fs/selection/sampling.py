@@ -27,7 +27,7 @@ class Rows(NamedTuple):
         groups = None if groups is None else as_column(groups, X.shape[0], "groups")
         return cls(X, as_target(y, X.shape[0], task, estimator), groups, cv)
 
-    def sample(self, max_rows: int | None, seed: int, class_floor: int) -> Self:
+    def sample(self, max_rows: int | None, seed: int, class_floor: int = 250) -> Self:
         """About `max_rows` rows in whole groups, each class in proportion or with `class_floor`."""
         if max_rows is not None and not (isinstance(max_rows, Integral) and max_rows >= 20):
             raise ValueError(f"max_rows must be None or a whole number from 20, not {max_rows!r}")
@@ -40,9 +40,8 @@ class Rows(NamedTuple):
         if not isinstance(cv, Integral | LeaveOneOut):  # it may depend on the rows' positions
             folds = make_folds(cv, self.target, self.groups, seed)
             cv = [[np.flatnonzero(np.isin(rows, side)) for side in pair] for pair in folds]
-        target = Target(self.target.values[rows], self.target.classes)
         groups = None if self.groups is None else self.groups[rows]
-        return type(self)(take(self.X, rows), target, groups, cv)
+        return type(self)(take(self.X, rows), self.target.take(rows), groups, cv)
 
 
 def _stratified(

@@ -170,7 +170,7 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
 
     def _problem(self, rows: Rows) -> FeatureSelectionProblem:
         seed = as_seed(self.random_state)
-        sample = rows.sample(self.max_rows, seed, class_floor=250)
+        sample = rows.sample(self.max_rows, seed)
         if sample is not rows:
             warnings.warn(
                 f"The search runs on a sample of about {self.max_rows:,} rows; set max_rows to "

@@ -145,4 +145,4 @@ def _prepare(X: Any, dataset: Dataset, protocol: Protocol) -> Data:
     if dataset.groups is not None and protocol.by_group:
         given = as_column(dataset.groups, X.shape[0], "groups")
         groups = np.unique(given[rows], return_inverse=True)[1]
-    return Data(take(X, rows), Target(target.values[rows], target.classes), groups)
+    return Data(take(X, rows), target.take(rows), groups)

@@ -13,7 +13,7 @@ from pymoo.optimize import minimize
 from pymoo_fs.algorithms import Search
 from pymoo_fs.indicators import weighted_fitness
 from pymoo_fs.problems import FeatureSelectionProblem
-from pymoo_fs.scoring import Folds, Target, take
+from pymoo_fs.scoring import Folds, take
 from pymoo_fs.scoring.threads import one_native_thread
 from pymoo_fs.selection.held_out import HeldOut
 from pymoo_fs.selection.model import fit_model
@@ -67,7 +67,7 @@ def split_rows(data: Data, share: float, seed: Any) -> tuple[np.ndarray, np.ndar
 
 
 def _part(data: Data, rows: np.ndarray) -> Data:
-    target = Target(data.target.values[rows], data.target.classes)
+    target = data.target.take(rows)
     return Data(take(data.X, rows), target, None if data.groups is None else data.groups[rows])
 
 
