@@ -1,36 +1,34 @@
 """Workbooks, Parquet and MATLAB files."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
+from python_calamine import CalamineSheet, CalamineWorkbook
 
-from pymoo_fs.data.cells import Cells, as_text
 from pymoo_fs.data.dataset import DataError, failing_as, listing
-from pymoo_fs.data.grid import in_batches, table_from_rows
-from pymoo_fs.data.table import TARGET_NAMES, Column, Options, Table, check_size
+from pymoo_fs.data.layout import find_table
+from pymoo_fs.data.source import TARGET_NAMES, NameOrPosition, Options, Source, check_size
 
 _MAT_FEATURES = ("x", "fea", "features", "data")
 _MAT_TARGETS = ("y", "gnd", "labels", *TARGET_NAMES)
 
 
-def read_workbook(path: Path, options: Options) -> Table:
+def read_workbook(path: Path, options: Options) -> Source:
     """Read one sheet of an Excel or OpenDocument workbook."""
-    from python_calamine import CalamineWorkbook
-
     with (
         failing_as("The file is not a readable workbook"),
         CalamineWorkbook.from_path(path) as book,
     ):
         sheet = _choose_sheet(book, options.sheet)
         check_size(rows=sheet.total_height, columns=sheet.total_width)
-        rows = sheet.to_python(skip_empty_area=False)
-    return table_from_rows(in_batches(as_text(row).tolist() for row in rows), options)
+        rows = pd.DataFrame(sheet.to_python(skip_empty_area=False), dtype=object)
+    rows.index += 1
+    return find_table(rows, pd.Series(rows.shape[1], rows.index), options)
 
 
-def _choose_sheet(book: Any, wanted: Column | None) -> Any:
+def _choose_sheet(book: CalamineWorkbook, wanted: NameOrPosition | None) -> CalamineSheet:
     names = book.sheet_names
     if wanted is None:
         sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
@@ -47,45 +45,30 @@ def _choose_sheet(book: Any, wanted: Column | None) -> Any:
     raise DataError(f"--sheet: there is no sheet {wanted!r}. The sheets are {listing(names)}.")
 
 
-def read_parquet(path: Path, options: Options) -> Table:
+def read_parquet(path: Path, options: Options) -> Source:
     """Read a Parquet file, trusting its column types."""
     import pyarrow.parquet as pq
 
     with failing_as("The file is not readable as Parquet"), pq.ParquetFile(path) as file:
         check_size(rows=file.metadata.num_rows, columns=file.metadata.num_columns)
-        content = file.read()
-        content.validate(full=True)
-    columns = content.columns
-    table = Table(
-        [name if not name.startswith("__index_level_") else "" for name in content.column_names],
-        numbers=np.full(content.shape, np.nan, order="F"),
-        worded=np.ones(len(columns), dtype=bool),
-        text=lambda j: as_text(columns[j].to_pylist()),
-        row_numbers=np.arange(content.num_rows) + 1,
-    )
-    for j, (name, column) in enumerate(zip(content.column_names, columns, strict=True)):
-        kind = column.type
-        if name.startswith("__index_level_"):
-            table.unusable[j] = "row counter"
-        if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
-            table.numbers[:, j] = column.cast(pa.float64(), safe=False).to_numpy()
-            table.worded[j] = False
-        elif pa.types.is_temporal(kind):
-            table.unusable[j] = "dates"
-        elif pa.types.is_nested(kind):
-            table.unusable[j] = "lists or records"
-        elif pa.types.is_dictionary(kind):
-            table.nominal.add(j)
-        elif kind in (pa.string(), pa.large_string()) and len(column):
-            # One stray word is enough for a numeric column to be stored as strings.
-            text = pc.utf8_trim_whitespace(column.fill_null(""))
-            cells = Cells(text, 1, options.missing)
-            cells.settle_thousands(options.decimal, table.row_numbers, european=False)
-            table.numbers[:, j], table.worded[j] = cells.numbers[:, 0], cells.worded[0]
-    return table
+        table = file.read()
+        table.validate(full=True)
+        frame = table.to_pandas(ignore_metadata=True)
+    headings = ["" if name.startswith("__index_level_") else name for name in table.column_names]
+    source = Source(frame.set_axis(headings, axis=1).set_axis(frame.index + 1))
+    for j, column in enumerate(table.schema):
+        if column.name != headings[j]:
+            source.unusable[j] = "row counter"
+        elif pa.types.is_temporal(column.type):
+            source.unusable[j] = "dates"
+        elif pa.types.is_nested(column.type):
+            source.unusable[j] = "lists or records"
+        elif pa.types.is_dictionary(column.type):
+            source.nominal.add(j)
+    return source
 
 
-def read_mat(path: Path, options: Options) -> Table:
+def read_mat(path: Path, options: Options) -> Source:
     """Read a MATLAB file with a matrix X and a vector Y, or with one matrix that holds both."""
     from scipy.io import loadmat
     from scipy.sparse import issparse
@@ -105,32 +88,22 @@ def read_mat(path: Path, options: Options) -> Table:
             return value.toarray()
         return value
 
-    X = dense(x_name)
+    X, notices = dense(x_name), []
     if X.ndim != 2 or X.dtype.kind not in "biuf":
         raise DataError(f"{x_name} must be a matrix of real numbers.")
-    labels = np.empty(0) if y_name is None else _mat_vector(dense(y_name), y_name)
-    is_text = labels.dtype.kind not in "biuf"
-    notices = []
-    if y_name is not None and len(labels) != len(X):
-        if len(labels) != X.shape[1]:
-            raise DataError(f"{x_name} has {len(X):,} rows, but {y_name} has {len(labels):,}.")
+    y = None if y_name is None else _mat_vector(dense(y_name), y_name)
+    if y is not None and len(y) != len(X):
+        if len(y) != X.shape[1]:
+            raise DataError(f"{x_name} has {len(X):,} rows, but {y_name} has {len(y):,}.")
         X = X.T
         notices.append(f"{x_name} has one column for each label, so it was transposed.")
     check_size(rows=X.shape[0], columns=X.shape[1])
-    headings = [""] * X.shape[1] + ([y_name] if y_name else [])
-    numbers = np.full((len(X), len(headings)), np.nan)
-    numbers[:, : X.shape[1]] = X
-    if y_name and not is_text:
-        numbers[:, -1] = labels
-    worded = (np.arange(len(headings)) == X.shape[1]) & is_text
-    return Table(
-        headings,
-        numbers,
-        worded,
-        text=lambda j: as_text(labels if worded[j] else numbers[:, j]),
-        row_numbers=np.arange(len(X)) + 1,
-        target=X.shape[1] if y_name else None,
-        notices=notices,
+    frame = pd.DataFrame(X, range(1, len(X) + 1), [""] * X.shape[1], dtype=float)
+    if y is None:
+        return Source(frame)
+    frame[y_name], last = y, X.shape[1]
+    return Source(
+        frame, textual=set() if y.dtype == float else {last}, target=last, notices=notices
     )
 
 
@@ -138,5 +111,5 @@ def _mat_vector(value: np.ndarray, name: str) -> np.ndarray:
     if value.size != max(value.shape) or value.dtype.kind not in "biufUO":
         raise DataError(f"{name} must hold one label for each row, but has shape {value.shape}.")
     if value.dtype == object:  # A cell array: each label is an array of its own.
-        return as_text(cell.flat[0] if cell.size else None for cell in value.ravel())
-    return value.ravel()
+        return np.array([cell.flat[0] if cell.size else None for cell in value.flat], dtype=object)
+    return value.ravel().astype(object if value.dtype.kind == "U" else float)

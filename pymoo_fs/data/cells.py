@@ -1,70 +1,153 @@
-"""Numbers and missing values as people write them.
+"""The cells of a DataFrame as numbers and as text, before any column has a type.
 
-Cells come in long flat Arrow arrays, so the table's shape does not affect speed.
+Short columns are handled many at a time, so that a wide table costs little work per column.
 """
 
-import math
-from collections.abc import Iterable
+import copy
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pymoo_fs.data.dataset import DataError
+from pymoo_fs.data import notation
+from pymoo_fs.data.notation import CODE, COMMA, DASH, FORMATTED, POINT, WORD
 
-BLANKS = frozenset({"", "?"})
-MISSING = BLANKS | {
-    *("na", "n/a", "n.a.", "nan", "null", "<na>", "\\n"),
-    *("#n/a", "#div/0!", "#value!", "#num!", "#null!"),
-}
-# Among words these may be categories in their own right.
-MISSING_NUMBERS = frozenset({"none", "missing", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}"})
-
-_EXPONENT = r"([eE][+-]?\d+)?"
-_PLAIN = rf"^-?((0|[1-9]\d*)(\.\d*)?|\.\d+){_EXPONENT}$"
-_CODE = r"^0\d+$"
-_EITHER_MARK = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
-_SPACE = r"[ \x{a0}\x{202f}\x{2009}]"
-_ONES = bytes.maketrans(b"23456789", b"11111111")
-_TIDYING = (
-    (rf"{_SPACE}?[$€£¥%]{_SPACE}?", ""),
-    (r"\x{2212}", "-"),
-    (r"^([\d.,]+)-$", r"-\1"),
-    (r"^\(([\d.,]+)\)$", r"-\1"),
-    (rf"(\d)(?:{_SPACE}|['\x{{2019}}])(\d\d)\B", r"\1\2"),
-)
+_BATCH_CELLS = 200_000
 
 
-def _number_pattern(decimal: str, thousands: str) -> str:
-    whole = rf"([1-9]\d{{0,2}}([{thousands}]\d{{3}})+|\d+)"
-    return rf"(?i)^[+-]?(({whole}([{decimal}]\d*)?|[{decimal}]\d+){_EXPONENT}|inf|infinity)$"
+class Text(NamedTuple):
+    """A column's distinct cells, trimmed, and which of them each row has."""
+
+    values: tuple[str, ...]
+    codes: np.ndarray
+
+    def cells(self) -> np.ndarray:
+        """Return the cell of each row."""
+        return np.array(self.values, dtype=object)[self.codes]
+
+    def rows_with(self, values: Collection[str]) -> int:
+        """Return how many rows have one of some of the values."""
+        if len(values) == len(self.values):
+            return len(self.codes)
+        return np.count_nonzero(self.among(values))
+
+    def among(self, values: Collection[str]) -> np.ndarray:
+        """Return which rows have one of the values."""
+        values = set(values)
+        return np.array([value in values for value in self.values])[self.codes]
 
 
-def matching(cells: pa.Array, pattern: str) -> np.ndarray:
-    """Return which cells match a regular expression."""
-    return as_numpy(pc.match_substring_regex(cells, pattern))
+class Parsed:
+    """What each cell of a frame says.
 
-
-def _shaped_like(cells: pa.Array, pattern: str) -> np.ndarray:
-    """`matching`, for a pattern to which the digits 1 to 9 are alike.
-
-    With those all written as 1, a million numbers have a few dozen shapes left to match.
+    Attributes:
+        numbers: Each cell's value, or NaN. "1,234" is 1.234 until `settle_decimals` is called.
+        forms: What each cell holds, in the terms of `notation`.
+        worded: Which columns are not numeric, or were given as `textual`.
+        unsettled: Which cells could still be a fraction or thousands.
     """
-    nulls, offsets, text = cells.buffers()
-    buffers = [nulls, offsets, pa.py_buffer(text.to_pybytes().translate(_ONES))]
-    shapes = pa.Array.from_buffers(cells.type, len(cells), buffers, offset=cells.offset)
-    shapes = shapes.dictionary_encode()
-    return matching(shapes.dictionary, pattern).take(shapes.indices.to_numpy())
+
+    def __init__(
+        self, frame: pd.DataFrame, missing: tuple[str, ...] = (), textual: Collection[int] = ()
+    ) -> None:
+        self.frame, self.missing = frame, missing
+        self.numbers = np.empty(frame.shape, order="F")
+        self.forms = np.zeros(frame.shape, np.uint8, order="F")
+        self.unsettled = np.zeros(frame.shape, bool, order="F")
+        self.worded = np.isin(np.arange(frame.shape[1]), list(textual))
+        self._texts: dict[int, Text] = {}
+        self._typed = are_numeric(frame)
+        typed = frame.iloc[:, self._typed]
+        self.numbers[:, self._typed] = typed.to_numpy(dtype=float, na_value=np.nan)
+        for columns in self._batches():
+            self._read(columns)
+        for marker in missing:  # By value too, so that -999 matches -999.0.
+            with suppress(ValueError):
+                self.numbers[self.numbers == float(marker)] = np.nan
+
+    def text(self, j: int) -> Text:
+        """Return a column as it is written."""
+        if j not in self._texts:
+            (self._texts[j],) = _by_column(*encode(self.frame.iloc[:, [j]]))
+        return self._texts[j]
+
+    def take(self, rows: np.ndarray) -> Self:
+        """Return the same for the rows that a mask selects."""
+        part = copy.copy(self)
+        if not rows.all():
+            part.frame, part.numbers = self.frame[rows], self.numbers[rows]
+            part.forms, part.unsettled, part._texts = self.forms[rows], self.unsettled[rows], {}
+            for j, (values, codes) in self._texts.items():
+                codes, used = pd.factorize(codes[rows])
+                part._texts[j] = Text(tuple(values[code] for code in used), codes)
+        return part
+
+    def settle_decimals(self, given: str | None, *, european: bool) -> np.ndarray:
+        """Decide whether "1,234" and "1.234" are fractions or thousands; return each column's mark.
+
+        Other cells of the column decide, else the `given` mark, else the other columns. Without
+        any such evidence a point is a decimal point, unless the file looks `european`.
+        """
+        if not (european or given == "," or (self.forms == FORMATTED).any()):
+            return np.full(len(self.worded), ".")
+        point, comma = ((self._signs == sign).any(axis=0) for sign in (POINT, COMMA))
+        shown = "" if point.any() == comma.any() else "." if point.any() else ","
+        marks = np.where(point == comma, given or shown, np.where(point, ".", ","))
+        points, commas = (
+            self._signs == notation.UNCLEAR_POINT,
+            self._signs == notation.UNCLEAR_COMMA,
+        )
+        if not (european or comma.any()):
+            marks[(marks == "") & ~commas.any(axis=0)] = "."
+        thousands = (points & (marks == ",")) | (commas & (marks == "."))
+        self.numbers[thousands] = np.round(self.numbers[thousands] * 1000, 6)
+        self.unsettled = (points | commas) & (marks == "")
+        return marks
+
+    @cached_property
+    def _signs(self) -> np.ndarray:
+        """What each number in a mostly numeric column tells of the decimal mark."""
+        signs = np.zeros_like(self.forms)
+        for columns in self._batches():
+            codes, distinct = encode(self.frame.iloc[:, columns])
+            signs[:, columns] = notation.decimal_signs(distinct)[codes]
+        return signs * (~np.isnan(self.numbers) & ((self.forms == WORD).mean(axis=0) < 0.5))
+
+    def _batches(self) -> Iterator[np.ndarray]:
+        columns, size = np.flatnonzero(~self._typed), max(1, _BATCH_CELLS // len(self.frame))
+        return (columns[start : start + size] for start in range(0, len(columns), size))
+
+    def _read(self, columns: np.ndarray) -> None:
+        cells, count = flatten(self.frame.iloc[:, columns]), len(columns)
+        plain = None if self.worded[columns].any() else notation.plain_numbers(cells)
+        if plain is not None:
+            self.numbers[:, columns] = numbers = plain.reshape(count, -1).T
+            if not (are_whole(numbers).any() and notation.leading_zeros(cells).any()):
+                return
+        codes, distinct = _encode(cells, count)
+        values, forms = notation.read_numbers(distinct, self.missing)
+        self.numbers[:, columns], self.forms[:, columns] = numbers, forms = (
+            values[codes],
+            forms[codes],
+        )
+        words, coded, dashed = ((forms == form).any(axis=0) for form in (WORD, CODE, DASH))
+        coded[coded] = are_whole(numbers[:, coded])
+        dashed[dashed] = np.isnan(numbers[:, dashed]).all(axis=0)
+        self.worded[columns] |= words | coded | dashed
+        if (worded := self.worded[columns]).any():
+            texts = _by_column(codes, distinct)
+            self._texts |= {j: texts[k] for k, j in enumerate(columns.tolist()) if worded[k]}
 
 
-def among(cells: pa.Array, values: frozenset[str]) -> np.ndarray:
-    """Return which cells are one of the values."""
-    return as_numpy(pc.is_in(cells, pa.array(sorted(values), cells.type)))
-
-
-def as_numpy(cells: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    """Copy an Arrow array of strings or flags into NumPy."""
-    return np.array(cells.to_numpy(zero_copy_only=False))
+def are_numeric(frame: pd.DataFrame) -> np.ndarray:
+    """Return which columns have a type of real numbers."""
+    return np.array([dtype.kind in "iuf" for dtype in frame.dtypes.tolist()], dtype=bool)
 
 
 def are_whole(numbers: np.ndarray) -> np.ndarray:
@@ -76,119 +159,50 @@ def are_whole(numbers: np.ndarray) -> np.ndarray:
     return whole
 
 
-def as_text(values: Iterable[object]) -> np.ndarray:
-    """Write the values of a typed format as a text file would have them."""
-    return np.array([_text(value) for value in values], dtype=object)
+def as_text(cell: object) -> str:
+    """Write a typed cell as a text file would have it."""
+    if cell is None or cell is pd.NA or cell != cell:
+        return ""
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
 
 
-def _text(value: object) -> str:
-    if isinstance(value, float):
-        return "" if math.isnan(value) else str(value).removesuffix(".0")
-    return "" if value is None else str(value).strip()
+def flatten(frame: pd.DataFrame) -> pa.ChunkedArray:
+    """Return all cells as text, column after column. A missing one is empty."""
+    if all(dtype == pd.ArrowDtype(pa.string()) or dtype == "str" for dtype in set(frame.dtypes)):
+        columns = [pa.chunked_array(pa.array(cells)) for _, cells in frame.items()]
+        chunks = [chunk.cast(pa.string()) for column in columns for chunk in column.chunks]
+    else:
+        cells = frame.to_numpy(dtype=object).ravel(order="F")
+        try:
+            chunks = pa.chunked_array(pa.array(cells, pa.string(), from_pandas=True)).chunks
+        except pa.ArrowException:
+            chunks = pa.chunked_array(pa.array(map(as_text, cells), pa.string())).chunks
+    flat = pa.chunked_array(chunks, pa.string())
+    return flat.fill_null("") if flat.null_count else flat
 
 
-class Cells:
-    """The reading of a block of text cells, given row by row in chunks of whole rows.
-
-    Attributes:
-        numbers: Each cell's value, or NaN. "1,234" is 1.234 until `settle_thousands` is called.
-        words: Which cells are neither a number nor a missing value.
-        worded: Which columns are not plainly numeric.
-    """
-
-    def __init__(self, cells: pa.ChunkedArray, columns: int, missing: tuple[str, ...]) -> None:
-        self._cells, self._formatted = cells, False
-        self.numbers = np.full((len(cells) // columns, columns), np.nan)
-        self.words = np.zeros(self.numbers.shape, dtype=bool)
-        self._coded, self._doubtful = np.zeros((2, columns), dtype=bool)
-        stop = 0
-        for chunk in cells.chunks:
-            start, stop = stop, stop + len(chunk) // columns
-            self._read(chunk, slice(start, stop), missing)
-        self.worded: np.ndarray = np.any(self.words, axis=0)
-        self.worded[self._coded] |= are_whole(self.numbers[:, self._coded])
-        self.worded[self._doubtful] |= np.isnan(self.numbers[:, self._doubtful]).all(axis=0)
-
-    def _read(self, cells: pa.Array, rows: slice, missing: tuple[str, ...]) -> None:
-        numbers, columns = self.numbers[rows].ravel(), self.numbers.shape[1]
-        plain = _shaped_like(cells, _PLAIN)
-        if missing:
-            plain &= ~among(cells, frozenset(missing))
-        numbers[plain] = pc.cast(cells.filter(plain), pa.float64())
-
-        # The remaining cells need more work, which is done once for each distinct one.
-        rest = cells.filter(~plain).dictionary_encode()
-        distinct, index = rest.dictionary, rest.indices.to_numpy()
-        lower = pc.utf8_lower(distinct)
-        marked = among(distinct, frozenset(missing))
-        values = np.where(marked, np.nan, _formatted_numbers(distinct))
-        numbers[~plain] = values[index]
-        self._formatted |= not np.isnan(values).all()
-
-        def spread(flags: np.ndarray) -> np.ndarray:
-            everywhere = np.zeros(len(cells), dtype=bool)
-            everywhere[~plain] = flags[index]
-            return everywhere.reshape(-1, columns)
-
-        doubtful = among(lower, MISSING_NUMBERS)
-        self.words[rows] = spread(np.isnan(values) & ~(marked | doubtful | among(lower, MISSING)))
-        self._coded |= spread(matching(distinct, _CODE) & ~marked).any(axis=0)
-        self._doubtful |= spread(doubtful).any(axis=0)
-
-    def settle_thousands(self, decimal: str | None, rows: np.ndarray, *, european: bool) -> None:
-        """Decide whether cells such as "1,234" and "1.234" are fractions or thousands.
-
-        Other cells of the column decide, else `decimal`, else the other columns. Without any such
-        evidence a point is a decimal point, unless the file looks `european`.
-        """
-        if not (self._formatted or european or decimal == ","):
-            return
-        shape = self.numbers.shape
-        numeric = ~np.isnan(self.numbers) & (self.words.mean(axis=0) < 0.5)
-
-        def where(pattern: str) -> np.ndarray:
-            found = [_shaped_like(chunk, pattern) for chunk in self._cells.chunks]
-            return np.concatenate(found).reshape(shape) & numeric
-
-        either = where(r"^[^\d.,]*[1-9]\d{0,2}[.,]\d{3}[^\d.,]*$")
-        if not either.any():
-            return
-        commas = where(",")
-        shows_point = (where(r"^[^.]*\.[^.,]*$|,.*,") & ~either).any(axis=0)
-        shows_comma = (where(r"^[^,]*,[^.,]*$|\..*\.") & ~either).any(axis=0)
-        if decimal is None and shows_point.any() != shows_comma.any():
-            decimal = "," if shows_comma.any() else "."
-        undecided = shows_point == shows_comma
-        if decimal is None:
-            unclear = either & undecided & (commas | european | shows_comma.any())
-            if unclear.any():
-                row, column = np.argwhere(unclear)[0]
-                raise DataError(
-                    f"{self._cells[row * shape[1] + column].as_py()!r} in row {rows[row]}, column "
-                    f"{column + 1} could be a fraction or thousands. "
-                    "Give the decimal mark with --decimal '.' or --decimal ','."
-                )
-        thousands = either & (commas != np.where(undecided, decimal == ",", shows_comma))
-        self.numbers[thousands] = np.round(self.numbers[thousands] * 1000, 6)
+def encode(frame: pd.DataFrame) -> tuple[np.ndarray, pa.Array]:
+    """Return a matrix of codes, and the distinct trimmed cells that they stand for."""
+    return _encode(flatten(frame), frame.shape[1])
 
 
-def _formatted_numbers(cells: pa.Array) -> np.ndarray:
-    """Read decimal commas, thousands separators, currency and percentages; NaN for words."""
-    values = np.full(len(cells), np.nan)
-    hopeful = matching(cells, r"^[^\pL]+([eE][+-]?\d+)?$|^[+-]?(?i:inf|infinity)$")
-    if not hopeful.any():
-        return values
-    tidy = cells = cells.filter(hopeful)
-    for pattern, replacement in _TIDYING:
-        if matching(tidy, pattern).any():
-            tidy = pc.replace_substring_regex(tidy, pattern, replacement)
-    found = np.full(len(cells), np.nan)
-    either = matching(tidy, _EITHER_MARK)
-    for decimal, thousands in (".,", ",."):
-        fits = matching(tidy, _number_pattern(decimal, thousands)) & np.isnan(found)
-        fits &= ~(either & as_numpy(pc.match_substring(tidy, thousands)))
-        digits = pc.replace_substring(tidy.filter(fits), thousands, "")
-        found[fits] = pc.cast(pc.replace_substring(digits, decimal, "."), pa.float64())
-    found[as_numpy(pc.ends_with(cells, "%"))] /= 100
-    values[hopeful] = found
-    return values
+def _encode(cells: pa.ChunkedArray, columns: int) -> tuple[np.ndarray, pa.Array]:
+    coded = cells.dictionary_encode().combine_chunks()
+    codes, distinct = coded.indices.to_numpy(), pc.utf8_trim_whitespace(coded.dictionary)
+    if distinct != coded.dictionary:
+        coded = distinct.dictionary_encode()
+        codes, distinct = coded.indices.to_numpy()[codes], coded.dictionary
+    return codes.reshape(columns, -1).T, distinct
+
+
+def _by_column(codes: np.ndarray, distinct: pa.Array) -> list[Text]:
+    """Give each column codes and values of its own."""
+    values, count = distinct.to_numpy(zero_copy_only=False), codes.shape[1]
+    if count == 1:
+        return [Text(tuple(values.tolist()), codes[:, 0])]
+    # Pairs of column and cell are numbered as they appear, so each column's numbers form a run.
+    numbers, pairs = pd.factorize((codes + len(values) * np.arange(count)).ravel(order="F"))
+    numbers, listed = numbers.reshape(count, -1), values[pairs % len(values)].tolist()
+    runs = pairwise([*numbers[:, 0].tolist(), len(pairs)])
+    own = numbers - numbers[:, :1]
+    return [Text(tuple(listed[a:b]), column) for (a, b), column in zip(runs, own, strict=True)]

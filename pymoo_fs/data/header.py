@@ -1,23 +1,26 @@
 """Whether the first row of a table names its columns."""
 
 import numpy as np
+import pandas as pd
 
-from pymoo_fs.data.cells import Cells
-from pymoo_fs.data.table import TARGET_NAMES
+from pymoo_fs.data.cells import encode
+from pymoo_fs.data.notation import WORD, read_numbers
+from pymoo_fs.data.source import TARGET_NAMES, Options
 
 
-def is_header(text: np.ndarray, cells: Cells, mentioned: tuple[str, ...]) -> bool | None:
+def is_header(sample: pd.DataFrame, options: Options) -> bool | None:
     """Judge the first row of a sample by the rows under it. None means that it could be either."""
-    first, words = text[0], cells.words[0]
-    has_number = ~np.isnan(cells.numbers)
-    numeric = has_number[1:].sum(axis=0) > cells.words[1:].sum(axis=0)
-    same = text[1:] == first
+    codes, distinct = encode(sample)
+    values, forms = (found[codes] for found in read_numbers(distinct, options.missing))
+    words, has_number = forms[0] == WORD, ~np.isnan(values)
+    numeric = has_number[1:].sum(axis=0) > (forms[1:] == WORD).sum(axis=0)
+    same = codes[1:] == codes[0]
     # A whole copy of the row proves nothing: joined files repeat their header.
     recurs = same[~same.all(axis=1)].any(axis=0)
     novel = words & ~recurs
 
-    known = {name.casefold() for name in (*TARGET_NAMES, *mentioned)}
-    if any(cell.casefold() in known for cell in first[novel]):
+    known = {name.casefold() for name in (*TARGET_NAMES, *options.mentioned)}
+    if any(cell.casefold() in known for cell in distinct.take(codes[0, novel]).to_pylist()):
         return True
     titled, valued = (novel & numeric).sum(), (has_number[0] & numeric).sum()
     if titled > valued:
@@ -27,8 +30,8 @@ def is_header(text: np.ndarray, cells: Cells, mentioned: tuple[str, ...]) -> boo
             return bool(novel.any())
         return False if novel.sum() <= (words & recurs).sum() else None
 
-    foreign = titled > 0 or any(_is_closed_set(text[1:, j]) for j in np.flatnonzero(novel))
-    numbers = cells.numbers[:, has_number[0] & numeric]
+    foreign = titled > 0 or any(_is_closed_set(codes[1:, j]) for j in np.flatnonzero(novel))
+    numbers = values[:, has_number[0] & numeric]
     if _is_axis(numbers, confirmed=foreign or novel.any()):
         return True
     return None if foreign or _is_far_out(numbers) else False

@@ -2,15 +2,16 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable, Mapping
-from itertools import compress
+from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from pymoo_fs.data.columns import FEW_VALUES
+from pymoo_fs.data.cells import Parsed, are_numeric
 from pymoo_fs.data.dataset import listing
-from pymoo_fs.data.screening import names_subjects
+from pymoo_fs.data.schema import Schema
+from pymoo_fs.data.screening import FEW_VALUES, names_subjects
 
 _LEAST_ROWS = 12
 _MOST_CLASSES = 50
@@ -31,9 +32,10 @@ def label_notices(y: pd.Series) -> list[str]:
     return notices
 
 
-def spelling_notices(text: Mapping[str, pd.Categorical]) -> list[str]:
+def spelling_notices(schema: Schema) -> list[str]:
     """Point out categories that look like two spellings of one. One notice covers all columns."""
-    found = {name: alike for name, v in text.items() if (alike := _spelled_alike(v.categories))}
+    alike_in = cache(_spelled_alike)
+    found = {column.name: alike for column in schema.columns if (alike := alike_in(column.levels))}
     if not found:
         return []
     first, *others = found
@@ -49,15 +51,14 @@ def _spelled_alike(values: Iterable[str]) -> list[str]:
     return [value for alike in spellings.values() if len(alike) > 1 for value in alike]
 
 
-def subject_notices(columns: Mapping[str, np.ndarray | pd.Categorical], y: pd.Series) -> list[str]:
+def subject_notices(cells: Parsed, names: list[str], places: np.ndarray, y: pd.Series) -> list[str]:
     """Point out columns whose repeated values look like the subjects that the rows came from."""
     notices, labels = [], pd.factorize(y)[0]
-    for name, values in columns.items():
-        named = names_subjects(name)
-        varied = isinstance(values, pd.Categorical) and len(values.categories) >= FEW_VALUES
-        if not (named or varied):
+    for j in places:
+        name, named = names[j], names_subjects(names[j])
+        if not (named or (cells.worded[j] and len(cells.text(j).values) >= FEW_VALUES)):
             continue
-        codes, levels = pd.factorize(values)
+        levels, codes = cells.text(j)
         repeats = 2 < len(levels) <= 0.95 * (codes >= 0).sum()
         if repeats and (named or (len(levels) <= len(y) / 2 and _decide(codes[None], labels)[0])):
             notices.append(
@@ -68,29 +69,27 @@ def subject_notices(columns: Mapping[str, np.ndarray | pd.Categorical], y: pd.Se
     return notices
 
 
-def leak_notices(
-    names: list[str], numbers: np.ndarray, text: Mapping[str, pd.Categorical], y: pd.Series
-) -> list[str]:
+def leak_notices(X: pd.DataFrame, y: pd.Series) -> list[str]:
     """Point out features that alone predict the target almost perfectly."""
-    if len(y) < _LEAST_ROWS:
-        return []
-    rows = np.sort(np.random.default_rng(0).permutation(len(y))[:_SAMPLE_ROWS])
-    if len(rows) < len(y):
-        numbers, y = numbers[rows], y.iloc[rows]
+    if len(y) > _SAMPLE_ROWS:
+        rows = np.sort(np.random.default_rng(0).choice(len(y), _SAMPLE_ROWS, replace=False))
+        X, y = X.iloc[rows], y.iloc[rows]
     labels, classes = pd.factorize(y)
-    if len(classes) < 2:
+    if len(y) < _LEAST_ROWS or len(classes) < 2:
         return []
-    leaks = np.zeros(len(names), dtype=bool)
+    numeric, leaks = are_numeric(X), np.zeros(X.shape[1], dtype=bool)
+    numbers = X.loc[:, numeric].to_numpy(dtype=float)
     if len(classes) <= _MOST_CLASSES:
-        leaks |= _separates(numbers, labels)
+        leaks[numeric] |= _separates(numbers, labels)
     if len(classes) == 2:
-        leaks |= _correlation(numbers, labels) > 0.97
+        leaks[numeric] |= _correlation(numbers, labels) > 0.97
     elif not isinstance(y.dtype, pd.CategoricalDtype):
-        leaks |= _correlation(numbers, y.to_numpy()) > 0.999
-    found = [names[j] for j in np.flatnonzero(leaks)]
+        leaks[numeric] |= _correlation(numbers, y.to_numpy()) > 0.999
     most = min(len(y) / 4, max(FEW_VALUES, 2 * len(classes)))
-    if few := {name: v.codes[rows] for name, v in text.items() if len(v.categories) <= most}:
-        found += compress(few, _decide(np.array(list(few.values())), labels))
+    for j in np.flatnonzero(~numeric):
+        values = X.iloc[:, j].array
+        leaks[j] = len(values.categories) <= most and _decide(values.codes[None], labels)[0]
+    found = X.columns[leaks].tolist()
     if not found:
         return []
     return [

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from pymoo_fs.data.cells import are_whole
-from pymoo_fs.data.columns import FEW_VALUES
+
+FEW_VALUES = 10
 
 _ID_WORDS = {"id", "identifier", "uuid", "guid"}
 _NUMBER_WORDS = _ID_WORDS | {"no", "nr", "num", "number", "code", "key", "name", "index", "idx"}
@@ -16,6 +18,7 @@ _SUBJECT_WORDS = {
     *("subject", "subj", "patient", "participant", "person", "individual", "respondent"),
     *("speaker", "user", "customer", "client", "student", "donor", "animal", "molecule"),
 }
+_ANY_ID_WORD = re.compile("|".join(_NUMBER_WORDS | _ROW_WORDS | _SUBJECT_WORDS))
 _DATE_WORDS = {"date", "datetime", "timestamp"}
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?"
@@ -68,7 +71,7 @@ def screen_numbers(
                 reasons[j] = "row counter"
         elif low[k] >= 10_000 and _DATE_WORDS & set(name_words(heading)):
             reasons[j] = "dates"
-        elif _is_identifier(heading, values) or (
+        elif (_may_identify(heading) and _is_identifier(heading, *_counts(values))) or (
             first and not heading and _dwarfs(values, high[1:])
         ):
             reasons[j] = "identifier"
@@ -77,29 +80,40 @@ def screen_numbers(
     return {int(j): reason for j, reason in reasons.items()}
 
 
-def screen_text(values: pd.Categorical, heading: str) -> str | None:
-    """Return the reason to leave out a column of categories, if there is one."""
-    filled = values.codes >= 0
-    levels, present = len(values.categories), np.count_nonzero(filled)
+def screen_text(values: tuple[str, ...], present: int, rows: int, heading: str) -> str | None:
+    """Return the reason, if any, to leave out a column whose `present` cells have these values."""
+    levels = len(values)
     if levels == 0:
         return "empty"
-    if levels == 1 and present == len(values):  # With gaps it is a tick box.
+    if levels == 1 and present == rows:  # With gaps it is a tick box.
         return "constant"
-    sample = values.categories.tolist()[:: max(1, levels // 50)]
+    scattered = (levels == present and levels > 5) or levels > max(2 * FEW_VALUES, present / 2)
+    reason = _screen_sample(values[:: max(1, levels // 50)], scattered, levels > 2 * FEW_VALUES)
+    named = _may_identify(heading) and _is_identifier(heading, levels, present)
+    return reason or ("identifier" if scattered or named else None)
+
+
+@lru_cache(256)
+def _screen_sample(sample: tuple[str, ...], scattered: bool, many: bool) -> str | None:
     if sum(bool(_DATE.fullmatch(value)) for value in sample) >= 0.8 * len(sample):
         return "dates"
     words = sum(len(value.split()) for value in sample) / len(sample)
-    scattered = (levels == present and levels > 5) or levels > max(2 * FEW_VALUES, present / 2)
-    if words > 3 and (scattered or (words > 6 and levels > 2 * FEW_VALUES)):
+    if words > 3 and (scattered or (words > 6 and many)):
         return "free text"
     if scattered and all(_QUANTITY.fullmatch(value) for value in sample):
         return "numbers with units: move the unit to the heading"
-    return "identifier" if scattered or _is_identifier(heading, values.codes[filled]) else None
+    return None
+
+
+def _counts(values: np.ndarray) -> tuple[int, int]:
+    """How many distinct values there are, and how many cells with a value."""
+    present = values[~np.isnan(values)]
+    return len(pd.unique(present)), len(present)
 
 
 def _distinct_share(values: np.ndarray) -> float:
-    present = values[~np.isnan(values)]
-    return len(pd.unique(present)) / len(present)
+    levels, present = _counts(values)
+    return levels / present
 
 
 def _is_counter(values: np.ndarray, *, first: bool) -> bool:
@@ -110,13 +124,18 @@ def _is_counter(values: np.ndarray, *, first: bool) -> bool:
     return first and len(values) >= 30 and _distinct_share(values) == 1
 
 
-def _is_identifier(heading: str, values: np.ndarray) -> bool:
+def _may_identify(heading: str) -> bool:
+    """A quick test that spares most columns a closer look."""
+    return bool(_ANY_ID_WORD.search(heading.lower()))
+
+
+def _is_identifier(heading: str, levels: int, present: int) -> bool:
     words = name_words(heading)
     marked = bool(_ID_WORDS & {*words[:1], *words[-1:]})
     if names_subjects(heading):
-        return len(np.unique(values)) > (2 if marked else FEW_VALUES)
+        return levels > (2 if marked else FEW_VALUES)
     numbered = bool(words) and set(words) <= _NUMBER_WORDS | _ROW_WORDS
-    return (marked or numbered) and _distinct_share(values) > (0.5 if marked else 0.9)
+    return (marked or numbered) and levels / present > (0.5 if marked else 0.9)
 
 
 def _dwarfs(values: np.ndarray, other_maxima: np.ndarray) -> bool:

@@ -5,7 +5,7 @@ import lzma
 import numpy as np
 import pytest
 
-from pymoo_fs.data import DataError, grid, read_table, table, text
+from pymoo_fs.data import DataError, cells, delimited, read_table, source
 
 SPELLINGS = {
     "clean": lambda f: f.to_csv(index=False),
@@ -43,9 +43,9 @@ def test_every_spelling_gives_the_same_table(spelling, read, frame, assert_same)
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
-def test_size_of_the_batches_changes_nothing(spelling, read, frame, assert_same, monkeypatch):
-    monkeypatch.setattr(text, "_PIECE", 300)
-    monkeypatch.setattr(grid, "_BATCH_CELLS", 50)
+def test_long_files_are_read_as_short_ones_are(spelling, read, frame, assert_same, monkeypatch):
+    monkeypatch.setattr(delimited, "_LONG", 0)
+    monkeypatch.setattr(cells, "_BATCH_CELLS", 50)
     assert_same(read(SPELLINGS[spelling](frame)))
 
 
@@ -170,7 +170,7 @@ def test_bad_option(option, value, read, frame):
     ("unit", "limit"), [("rows", 30), ("columns", 4), ("cells", 100), ("bytes", 500)]
 )
 def test_limits(unit, limit, read_with, monkeypatch):
-    monkeypatch.setattr(table, f"MAX_{unit.upper()}", limit)
+    monkeypatch.setattr(source, f"MAX_{unit.upper()}", limit)
     with pytest.raises(DataError, match=f"more than {limit} {unit}"):
         read_with({})
 

@@ -1,11 +1,10 @@
-"""The form that every file format is read into, before any column has a role."""
+"""What every format is read into: a DataFrame of cells, and what the file says about them."""
 
 import difflib
 import unicodedata
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
+import pandas as pd
 
 from pymoo_fs.data.dataset import DataError, listing
 
@@ -16,67 +15,50 @@ MAX_BYTES = 2_000_000_000
 
 TARGET_NAMES = ("class", "target", "label")
 
-Column = str | int
+NameOrPosition = str | int
 
 
 @dataclass(frozen=True)
 class Options:
     """What the user said about the file. `read_table` describes the fields."""
 
-    header: bool | None
-    skip_rows: int
-    separator: str | None
-    decimal: str | None
-    encoding: str | None
-    sheet: Column | None
-    missing: tuple[str, ...]
-    mentioned: tuple[str, ...]  # Column names given in any option: they help to find the header.
+    header: bool | None = None
+    skip_rows: int = 0
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: NameOrPosition | None = None
+    missing: tuple[str, ...] = ()
+    mentioned: tuple[str, ...] = ()  # Column names given in any option: they show the header.
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise DataError("--decimal must be '.' or ','.")
+        if self.skip_rows < 0:
+            raise DataError("--skip-rows must be 0 or more.")
 
 
 @dataclass
-class Table:
-    """All columns of a file.
+class Source:
+    """All columns of a file, before any has a role. Columns are referred to by index."""
 
-    Numbers stay in one matrix, so that a wide table costs no work per column.
-    """
-
-    headings: Sequence[str]  # As written; blank where the file gives none.
-    numbers: np.ndarray  # (rows, columns); NaN where a cell is not a number.
-    worded: np.ndarray  # Which columns hold something other than numbers and missing cells.
-    text: Callable[[int], np.ndarray]  # One column as strings; "" where a cell is empty.
-    row_numbers: np.ndarray  # As a spreadsheet would show them.
-    nominal: set[int] = field(default_factory=set)  # Declared categorical by the format.
+    frame: pd.DataFrame  # Under the file's headings, and indexed as messages number the rows.
+    nominal: set[int] = field(default_factory=set)  # Declared as categories, even "NA".
+    textual: set[int] = field(default_factory=set)  # Declared as text, even "1".
     unusable: dict[int, str] = field(default_factory=dict)  # The reason, from a declared type.
     target: int | None = None  # By the format's convention.
+    european: bool = False  # Whether "1.234" may well be thousands.
     notices: list[str] = field(default_factory=list)
-    names: list[str] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.headings = [_tidy(heading) for heading in self.headings]
-        taken: set[str] = set()
-        written = set(self.headings)
-        self.names, repeats = [], []
-        for position, heading in enumerate(self.headings, start=1):
-            name = heading or f"column_{position}"
-            while name in taken or (name != heading and name in written):
-                name = f"{name}_{position}"
-            if heading and name != heading:
-                repeats.append(name)
-            taken.add(name)
-            self.names.append(name)
-        if repeats:
-            self.notices.append(
-                f"Repeated column names were given their position: {listing(repeats)}."
-            )
+        self.headings = [tidy(heading) for heading in self.frame.columns.tolist()]
+        self.names = _unique_names(self.headings)
 
-    def find(self, column: Column, option: str) -> int:
+    def find(self, column: NameOrPosition, option: str) -> int:
         """Return the index of a column given by name, position from 1, "first" or "last"."""
-        wanted = _tidy(str(column))
-        count = len(self.names)
+        wanted, count = tidy(column), len(self.names)
         if isinstance(column, str):
-            if wanted in self.names:
-                return self.names.index(wanted)
-            matches = self.named(wanted)
+            matches = [self.names.index(wanted)] if wanted in self.names else self.named(wanted)
             if len(matches) == 1:
                 return matches[0]
             if matches:
@@ -102,9 +84,20 @@ class Table:
         return [j for j, name in enumerate(self.names) if name.casefold() in wanted]
 
 
-def _tidy(name: str) -> str:
+def tidy(name: object) -> str:
     """Spell a name as it would be typed: composed accents, single spaces, no line breaks."""
-    return " ".join(unicodedata.normalize("NFC", name).split())
+    return " ".join(unicodedata.normalize("NFC", str(name)).split())
+
+
+def _unique_names(headings: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    written = set(headings)
+    for position, heading in enumerate(headings, start=1):
+        name = heading or f"column_{position}"
+        while name in names or (name != heading and name in written):
+            name = f"{name}_{position}"
+        names[name] = None
+    return list(names)
 
 
 def check_size(*, rows: int = 0, columns: int = 0, cells: int = 0, size: int = 0) -> None:

@@ -1,0 +1,142 @@
+"""CSV, TSV and their relatives."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from pymoo_fs.data.dataset import DataError, failing_as
+from pymoo_fs.data.layout import find_table
+from pymoo_fs.data.source import MAX_ROWS, Options, Source, check_size
+
+_SEPARATORS = [",", ";", "\t", "|", " "]
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_SAMPLE_LINES, _SAMPLE_WIDTH = 40, 500
+_LONG = 1000  # lines
+# A last line that shows whether an open quote has swallowed the rest of the file. Strict parsing
+# would show it too, but refuses a space after a closing quote.
+_END = "\x1e"
+
+
+class _Dialect(NamedTuple):
+    delimiter: str
+    quotechar: str = '"'
+    escapechar: str | None = None
+
+    def split(self, lines: Iterable[str]) -> Iterable[list[str]]:
+        return csv.reader(lines, skipinitialspace=True, **self._asdict())
+
+
+def read_delimited(text: str, options: Options) -> Source:
+    """Read the table in a text whose cells are parted by one character."""
+    separator = _SEPARATOR_NAMES.get(options.separator or "", options.separator)
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        raise DataError("--separator must be one character, 'tab' or 'space'.")
+    skipped = options.skip_rows
+    if hint := re.match(r'"?sep=(.)"?\1*[^\S\n]*\n', text, re.IGNORECASE):
+        separator, skipped = separator or hint[1], max(skipped, 1)
+    if skipped:  # Blanked and not removed, so that messages count rows as an editor does.
+        *above, text = text.split("\n", min(skipped, MAX_ROWS))
+        text = "\n" * len(above) + (text if len(above) == skipped else "")
+    head = [line[0] for line in islice(re.finditer(".+", text), _SAMPLE_LINES)]
+    if not "".join(head).strip():
+        raise DataError("The file has no rows to read.")
+    dialect, lines = _dialect(head, separator), text.count("\n")
+    check_size(rows=lines, columns=head[-1].count(dialect.delimiter) + 1)
+    rows = _split_long(text, dialect, head[-1]) if lines > _LONG else None
+    source = find_table(*(rows or _split(text, dialect)), options)
+    source.european = dialect.delimiter == ";"
+    return source
+
+
+def _dialect(head: list[str], separator: str | None) -> _Dialect:
+    import clevercsv
+
+    # The detector's time grows with its sample.
+    clipped = (line[:_SAMPLE_WIDTH] for line in head)
+    sample = "\n".join(s + '"' * (len(s) == _SAMPLE_WIDTH and s.count('"') % 2) for s in clipped)
+    with failing_as("The file is not a table"):
+        found = clevercsv.Detector().detect(sample, [separator] if separator else _SEPARATORS)
+    separator = separator or (found.delimiter if found else None)
+    if not separator:
+        raise DataError("No columns were found. Give the character between them with --separator.")
+    quote = "'" if found and found.quotechar == "'" else '"'
+    return _Dialect(separator, quote, "\\" if found and found.escapechar == "\\" else None)
+
+
+def _split(text: str, dialect: _Dialect) -> tuple[pd.DataFrame, pd.Series]:
+    """Return the padded rows and their widths. On a wide table this is faster than Arrow."""
+    records: list[list[str]] = []
+    try:
+        records += dialect.split(chain(io.StringIO(text), [_END]))
+    except csv.Error:  # The only one left to the parser is a cell past its size limit.
+        records.append([])
+    if records.pop() != [_END]:
+        line = 1 + len(records) + sum(cell.count("\n") for cell in chain(*records))
+        raise DataError(f"A quote in line {line} is never closed, or its cell is far too long.")
+    return _padded(dict(enumerate(records, start=1)))
+
+
+def _split_long(text: str, dialect: _Dialect, line: str) -> tuple[pd.DataFrame, pd.Series] | None:
+    """`_split` by Arrow, for rows mostly as wide as `line`. None if Arrow cannot do it."""
+    separator, quote = dialect.delimiter, dialect.quotechar
+    quoted, odd = quote in text, {}
+    if separator == " " or not separator.isascii() or (quoted and f" {quote}" in text):
+        return None  # It does not skip the spaces before a cell.
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        odd[row.number] = next(iter(dialect.split([row.text])))
+        return "skip"
+
+    names = [str(j) for j in range(len(next(iter(dialect.split([line])))))]
+    block = min(max(2**20, _LONG * len(line)), 2**30)
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer((f"{text}\n{_END}" if quoted else text).encode()),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                quote_char=quote,
+                escape_char=dialect.escapechar or False,
+                newlines_in_values=quoted,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if quoted:
+        if odd.pop(len(table) + len(odd), None) != [_END]:
+            return None
+        table = table[: len(table) - text.endswith("\n")]
+    rows = table.to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
+    rows.index, rows.columns = (
+        pd.RangeIndex(1, len(rows) + len(odd) + 1).drop(odd),
+        range(len(names)),
+    )
+    widths = pd.Series(len(names), rows.index)
+    if not odd:
+        return rows, widths
+    odd_rows, odd_widths = _padded(odd)
+    check_size(rows=len(rows), columns=odd_rows.shape[1])
+    rows = pd.concat([rows, odd_rows.astype(pd.ArrowDtype(pa.string()))])
+    return rows.sort_index(), pd.concat([widths, odd_widths]).sort_index()
+
+
+def _padded(records: dict[int, list[str]]) -> tuple[pd.DataFrame, pd.Series]:
+    widths = pd.Series(map(len, records.values()), list(records), dtype=int)
+    check_size(rows=len(records), columns=widths.max())
+    cells = np.full((len(records), widths.max()), "", dtype=object)
+    for row, record in zip(cells, records.values(), strict=True):
+        row[: len(record)] = record
+    return pd.DataFrame(cells, widths.index, dtype=object, copy=False), widths
