@@ -1,97 +1,147 @@
 """Making a `Dataset` of a file's columns: infer their schema, then apply it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from pymoo_fs.data.aside import identifier_of, set_aside
 from pymoo_fs.data.cells import Parsed
-from pymoo_fs.data.conversion import convert
+from pymoo_fs.data.conversion import convert, convert_one, row_names
 from pymoo_fs.data.dataset import DataError, Dataset, listing
-from pymoo_fs.data.inference import infer_categories, infer_target, levels_of, present_values
+from pymoo_fs.data.inference import Inference
+from pymoo_fs.data.leaks import leaking_columns
 from pymoo_fs.data.notation import BLANKS
-from pymoo_fs.data.notices import label_notices, leak_notices, spelling_notices, subject_notices
 from pymoo_fs.data.roles import Roles
 from pymoo_fs.data.schema import Column, Schema
-from pymoo_fs.data.screening import screen_numbers
 from pymoo_fs.data.source import Options, Source
 
 
 def assemble(name: str, source: Source, roles: Roles, options: Options) -> Dataset:
-    """Split a file's columns into features, target and groups."""
+    """Split a file's columns into features, the target and the other roles."""
     names, notices = source.names, source.notices
-    if repeats := [
-        new for old, new in zip(source.headings, names, strict=True) if old and old != new
-    ]:
+    pairs = zip(source.headings, names, strict=True)
+    if repeats := [name for heading, name in pairs if heading and heading != name]:
         notices.append(f"Repeated column names were given their position: {listing(repeats)}.")
-    cells = Parsed(
-        source.frame, options.missing, roles.categorical | source.nominal | source.textual
-    )
-    marks = cells.settle_decimals(options.decimal, european=source.european).tolist()
-    target = infer_target(source, cells, roles.target, roles, marks[roles.target])
-    y, labelled = _labels(cells, target, roles.target, notices)
-    rows = cells.take(labelled)
-    groups = None if roles.groups is None else _groups(source, rows, roles.groups, roles)
+    cells = source.parse(options.missing, roles.categorical)
+    cells.settle_decimals(options.decimal, european=source.european)
+    inference = Inference(source, cells, roles)
+    special = {roles.target: inference.target(roles.target)}
+    inference.rows = rows = _labelled(cells, roles.target, special[roles.target], notices)
+    y = _target(rows, roles.target, special[roles.target], notices)
+    if roles.groups is not None:
+        special[roles.groups] = Column(names[roles.groups], "text")
+    if roles.time is not None:
+        special[roles.time] = inference.time(roles.time)
+    if roles.weights is not None:
+        special |= inference.numbers([roles.weights])
 
-    reasons = {j: reason for j, reason in source.unusable.items() if j not in roles.keep}
+    reasons = {
+        j: why for j, why in source.unusable.items() if j not in roles.keep and j not in special
+    }
     reasons |= dict.fromkeys(roles.drop, "dropped on request")
-    candidates = np.ones(len(names), dtype=bool)
-    candidates[[j for j in (roles.target, roles.groups, *reasons) if j is not None]] = False
-    textual, numeric = (np.flatnonzero(candidates & kind) for kind in (cells.worded, ~cells.worded))
-    features, unfit = infer_categories(source, rows, textual.tolist(), roles)
-    # Over all rows, since leaving some out would break a counter's run.
-    unfit |= screen_numbers(cells.numbers, source.headings, numeric)
-    reasons |= {j: reason for j, reason in unfit.items() if j not in roles.keep}
-    for j in set(numeric.tolist()).difference(reasons):
-        features[j] = Column(names[j], "number", marks[j] or None)
-    dropped = {names[j]: reasons[j] for j in sorted(reasons)}
+    features, unfit = inference.features(~np.isin(range(len(names)), [*special, *reasons]))
+    reasons = dict(sorted((reasons | unfit).items()))
+    dropped = {names[j]: reason for j, reason in reasons.items()}
     if not features:
         why = listing([f"{column}: {reason}" for column, reason in dropped.items()])
         raise DataError("No feature is left" + (f" ({why}). Use --keep." if dropped else "."))
+    X, remarks = convert(rows, features)
+    notices += remarks + inference.spelling_notices() + _leak_notices(X, y)
 
-    places = sorted(features)
-    schema = Schema(tuple(features[j] for j in places), options.missing)
-    X, remarks = convert(rows, schema.columns, places)
-    if groups is None:
-        notices += subject_notices(rows, names, np.flatnonzero(candidates), y)
-    notices += remarks + label_notices(y) + spelling_notices(schema) + leak_notices(X, y)
-    required = [names[j] for j in sorted(roles.require)]
-    return Dataset(name, X, y, groups, dropped, len(labelled) - len(y), notices, required=required)
+    def complete(j: int | None, option: str) -> pd.Series | None:
+        return None if j is None else _complete(rows, j, special[j], option)
+
+    key = identifier_of(source, rows, reasons)
+    return Dataset(
+        name,
+        X,
+        y,
+        groups=complete(roles.groups, "--groups"),
+        dropped=dropped,
+        unlabelled_rows=len(cells.frame) - len(y),
+        notices=notices,
+        required=[names[j] for j in sorted(roles.require)],
+        time=complete(roles.time, "--time"),
+        weights=_checked_weights(complete(roles.weights, "--weights"), rows),
+        schema=_schema(source, features | special, roles.target, key, options),
+        identifier=None if key is None else row_names(rows.frame, key).rename(names[key]),
+        aside=set_aside(source, rows, reasons),
+    )
 
 
-def _labels(
-    cells: Parsed, target: Column, j: int, notices: list[str]
-) -> tuple[pd.Series, np.ndarray]:
-    """Return the target, and which rows have one."""
-    y = convert(cells, [target], [j])[0][target.name]
-    unlabelled = y.isna().to_numpy()
+def _labelled(cells: Parsed, j: int, target: Column, notices: list[str]) -> Parsed:
+    """Return the rows that have a target."""
+    unlabelled = convert_one(cells, j, target).isna().to_numpy()
     if unlabelled.all():
-        raise DataError(f"The target {y.name!r} is empty. Is --target the right column?")
-    if unlabelled.any():
-        notice = (
-            f"Left out {unlabelled.sum():,} row(s) with no {y.name!r}, "
-            f"from row {cells.frame.index[unlabelled.argmax()]}."
-        )
-        if markers := sorted(set(cells.text(j).cells()[unlabelled]) - BLANKS - set(cells.missing)):
-            notice += f" If {listing(markers)} is a class, give the column to --categorical."
-        notices.append(notice)
-        y = y[~unlabelled].reset_index(drop=True)
-    if (y == y[0]).all():
+        raise DataError(f"The target {target.name!r} is empty. Is --target the right column?")
+    if not unlabelled.any():
+        return cells
+    notice = (
+        f"Left out {unlabelled.sum():,} row(s) with no {target.name!r}, "
+        f"from row {cells.frame.index[unlabelled.argmax()]}."
+    )
+    if markers := sorted(set(cells.text(j).cells()[unlabelled]) - BLANKS - set(cells.missing)):
+        notice += f" If {listing(markers)} is a class, give the column to --categorical."
+    notices.append(notice)
+    return cells.take(~unlabelled)
+
+
+def _target(rows: Parsed, j: int, target: Column, notices: list[str]) -> pd.Series:
+    y = convert_one(rows, j, target)
+    last, words = y.iloc[-1], [level for level in target.levels if isinstance(level, str)]
+    if (count := (y == last).sum()) == len(y):
         raise DataError(
             f"The target {y.name!r} has one value only, so there is nothing to predict."
         )
-    if len(target.levels) > max(5, 0.9 * len(y)):
+    if len(words) > max(5, 0.9 * len(y)):
         raise DataError(
             f"The target {y.name!r} is text that differs in nearly every row. "
             "Is --target the right column?"
         )
-    return y.astype(np.int64) if target.kind == "integer" else y, ~unlabelled
+    if count == 1 and sum(word.startswith(last) for word in words) > 1:
+        notices.append(f"Only the last row has the label {listing([last])}. Is the file cut short?")
+    return y
 
 
-def _groups(source: Source, cells: Parsed, j: int, roles: Roles) -> pd.Series:
-    # As text, so that "007" and "7" stay apart and long numbers lose no digits.
-    declared = j in roles.categorical or j in source.nominal
-    levels = levels_of(present_values(cells.text(j).values, cells.missing, declared))
-    groups = convert(cells, [Column(source.names[j], "category", levels=levels)], [j])[0].iloc[:, 0]
-    if groups.isna().any():
-        row = cells.frame.index[groups.isna().argmax()]
-        raise DataError(f"Row {row} has no value in the --groups column {groups.name!r}.")
-    return groups
+def _complete(rows: Parsed, j: int, column: Column, option: str) -> pd.Series:
+    """Return a column in which every row must have a value."""
+    values = convert_one(rows, j, column)
+    if values.isna().any():
+        row = rows.frame.index[values.isna().argmax()]
+        raise DataError(f"Row {row} has no value in the {option} column {column.name!r}.")
+    return values
+
+
+def _checked_weights(weights: pd.Series | None, rows: Parsed) -> pd.Series | None:
+    if weights is not None and (weights < 0).any():
+        row = rows.frame.index[(weights < 0).argmax()]
+        raise DataError(f"Row {row} has a negative value in the --weights column {weights.name!r}.")
+    if weights is not None and not weights.any():
+        raise DataError(f"The --weights column {weights.name!r} is 0 in every row.")
+    return weights
+
+
+def _leak_notices(X: pd.DataFrame, y: pd.Series) -> list[str]:
+    if not (found := leaking_columns(X, y)):
+        return []
+    return [
+        f"{listing(found)} {'gives' if len(found) == 1 else 'each give'} away the label "
+        f"{y.name!r}. Use --drop on a column that would not be known when predicting."
+    ]
+
+
+def _schema(
+    source: Source, columns: dict[int, Column], target: int, key: int | None, options: Options
+) -> Schema:
+    identifier = None if key is None else source.names[key]
+    schema = Schema(tuple(columns.values()), options.missing, identifier, options.transpose)
+    if not source.positional:
+        return schema
+    own = [j for j in (*columns, key) if j is not None and j < source.width]
+    return replace(
+        schema,
+        width=source.width,
+        positions={source.names[j]: j + 1 for j in own},
+        target_position=target + 1 if target in own else None,
+    )

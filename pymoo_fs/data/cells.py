@@ -4,7 +4,9 @@ Short columns are handled many at a time, so that a wide table costs little work
 """
 
 import copy
-from collections.abc import Collection, Iterator
+import datetime
+import math
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
@@ -16,7 +18,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pymoo_fs.data import notation
-from pymoo_fs.data.notation import CODE, COMMA, DASH, FORMATTED, POINT, WORD
+from pymoo_fs.data.notation import (
+    CODE,
+    COMMA,
+    DASH,
+    FORMATTED,
+    GAP,
+    POINT,
+    UNCLEAR_COMMA,
+    UNCLEAR_POINT,
+    WORD,
+)
 
 _BATCH_CELLS = 200_000
 
@@ -35,92 +47,125 @@ class Text(NamedTuple):
         """Return how many rows have one of some of the values."""
         if len(values) == len(self.values):
             return len(self.codes)
-        return np.count_nonzero(self.among(values))
-
-    def among(self, values: Collection[str]) -> np.ndarray:
-        """Return which rows have one of the values."""
-        values = set(values)
-        return np.array([value in values for value in self.values])[self.codes]
+        wanted = set(values)
+        return int(np.array([value in wanted for value in self.values])[self.codes].sum())
 
 
 class Parsed:
     """What each cell of a frame says.
 
+    Args:
+        missing: The user's markers of a missing value.
+        only: The columns to read, if not all.
+        textual: Columns that are text even if they hold numbers.
+        declared: Those of them in which only an empty cell or "?" is missing.
+        literal: Markers such as "NA" that are text in this file.
+
     Attributes:
         numbers: Each cell's value, or NaN. "1,234" is 1.234 until `settle_decimals` is called.
         forms: What each cell holds, in the terms of `notation`.
-        worded: Which columns are not numeric, or were given as `textual`.
+        worded: Which columns are not numeric.
+        mixed: Which of those have numbers too.
+        gappy: Which columns have a cell that may mean missing.
+        marks: The decimal mark of each column, or "" if it is unknown.
         unsettled: Which cells could still be a fraction or thousands.
     """
 
     def __init__(
-        self, frame: pd.DataFrame, missing: tuple[str, ...] = (), textual: Collection[int] = ()
+        self,
+        frame: pd.DataFrame,
+        missing: tuple[str, ...] = (),
+        *,
+        only: Sequence[int] | None = None,
+        textual: Collection[int] = (),
+        declared: Collection[int] = (),
+        literal: Collection[str] = (),
     ) -> None:
-        self.frame, self.missing = frame, missing
+        self.positions = range(frame.shape[1]) if only is None else only
+        self.frame = frame = frame if only is None else frame.iloc[:, only]
+        self.missing, self.declared, self.literal = missing, declared, literal
         self.numbers = np.empty(frame.shape, order="F")
         self.forms = np.zeros(frame.shape, np.uint8, order="F")
         self.unsettled = np.zeros(frame.shape, bool, order="F")
-        self.worded = np.isin(np.arange(frame.shape[1]), list(textual))
+        self.worded = np.isin(range(frame.shape[1]), list(textual))
+        self.marks = np.full(frame.shape[1], ".")
         self._texts: dict[int, Text] = {}
-        self._typed = are_numeric(frame)
-        typed = frame.iloc[:, self._typed]
-        self.numbers[:, self._typed] = typed.to_numpy(dtype=float, na_value=np.nan)
+        kinds = np.array([dtype.kind for dtype in frame.dtypes.tolist()])
+        numeric, dated = np.isin(kinds, list("iuf")) & ~self.worded, kinds == "M"
+        self.numbers[:, numeric] = frame.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan)
+        self.numbers[:, dated], self.worded[dated] = np.nan, True
+        self.forms[:, dated] = np.where(frame.iloc[:, dated].isna(), GAP, WORD)
+        self._written = np.flatnonzero(~(numeric | dated))
         for columns in self._batches():
             self._read(columns)
         for marker in missing:  # By value too, so that -999 matches -999.0.
             with suppress(ValueError):
                 self.numbers[self.numbers == float(marker)] = np.nan
+        self.forms[np.isnan(self.numbers) & (self.forms < GAP)] = GAP
+        self.gappy = np.array((self.forms == GAP).any(axis=0))
+        self.mixed = self.worded & (self.forms < GAP).any(axis=0)
 
     def text(self, j: int) -> Text:
         """Return a column as it is written."""
         if j not in self._texts:
-            (self._texts[j],) = _by_column(*encode(self.frame.iloc[:, [j]]))
+            self._texts[j] = text_of(self.frame, j)
         return self._texts[j]
 
     def take(self, rows: np.ndarray) -> Self:
         """Return the same for the rows that a mask selects."""
         part = copy.copy(self)
-        if not rows.all():
-            part.frame, part.numbers = self.frame[rows], self.numbers[rows]
-            part.forms, part.unsettled, part._texts = self.forms[rows], self.unsettled[rows], {}
-            for j, (values, codes) in self._texts.items():
-                codes, used = pd.factorize(codes[rows])
-                part._texts[j] = Text(tuple(values[code] for code in used), codes)
+        part.frame, part.numbers = self.frame[rows], self.numbers[rows]
+        part.forms, part.unsettled, part._texts = self.forms[rows], self.unsettled[rows], {}
+        for j, (values, codes) in self._texts.items():
+            codes, used = pd.factorize(codes[rows])
+            part._texts[j] = Text(tuple(values[code] for code in used), codes)
         return part
 
-    def settle_decimals(self, given: str | None, *, european: bool) -> np.ndarray:
-        """Decide whether "1,234" and "1.234" are fractions or thousands; return each column's mark.
+    def settle_decimals(self, given: str | None, *, european: bool) -> None:
+        """Decide whether cells such as "1,234" and "1.234" are fractions or thousands.
 
         Other cells of the column decide, else the `given` mark, else the other columns. Without
         any such evidence a point is a decimal point, unless the file looks `european`.
         """
         if not (european or given == "," or (self.forms == FORMATTED).any()):
-            return np.full(len(self.worded), ".")
-        point, comma = ((self._signs == sign).any(axis=0) for sign in (POINT, COMMA))
-        shown = "" if point.any() == comma.any() else "." if point.any() else ","
-        marks = np.where(point == comma, given or shown, np.where(point, ".", ","))
-        points, commas = (
-            self._signs == notation.UNCLEAR_POINT,
-            self._signs == notation.UNCLEAR_COMMA,
-        )
+            return
+        signs = (POINT, COMMA, UNCLEAR_COMMA)
+        point, comma, unclear = ((self._signs == sign).any(axis=0) for sign in signs)
+        marks = np.where(point == comma, given or self.shown_mark(), np.where(point, ".", ","))
         if not (european or comma.any()):
-            marks[(marks == "") & ~commas.any(axis=0)] = "."
-        thousands = (points & (marks == ",")) | (commas & (marks == "."))
+            marks[(marks == "") & ~unclear] = "."
+        self.unsettled = self._signs >= UNCLEAR_POINT
+        for j in np.flatnonzero(self.unsettled.any(axis=0) & (self.frame.dtypes == "object")):
+            # A workbook's numbers are not text, and leave no doubt.
+            self.unsettled[:, j] &= [isinstance(cell, str) for cell in self.frame.iloc[:, j]]
+        self.assume(marks)
+
+    def assume(self, marks: np.ndarray) -> np.ndarray:
+        """Settle cells by a mark for each column, or "". Return which of them were thousands."""
+        others = np.select([marks == ".", marks == ","], [UNCLEAR_COMMA, UNCLEAR_POINT], -1)
+        thousands = self.unsettled & (self._signs == others)
         self.numbers[thousands] = np.round(self.numbers[thousands] * 1000, 6)
-        self.unsettled = (points | commas) & (marks == "")
-        return marks
+        self.marks, self.unsettled = marks, self.unsettled & (marks == "")
+        return thousands
+
+    def shown_mark(self) -> str:
+        """Return the decimal mark that the numbers show, or "" if they show none or both."""
+        point, comma = POINT in self._signs, COMMA in self._signs
+        return "" if point == comma else "." if point else ","
 
     @cached_property
     def _signs(self) -> np.ndarray:
         """What each number in a mostly numeric column tells of the decimal mark."""
         signs = np.zeros_like(self.forms)
+        counted = ~np.isnan(self.numbers) & ((self.forms == WORD).mean(axis=0) < 0.5)
         for columns in self._batches():
-            codes, distinct = encode(self.frame.iloc[:, columns])
-            signs[:, columns] = notation.decimal_signs(distinct)[codes]
-        return signs * (~np.isnan(self.numbers) & ((self.forms == WORD).mean(axis=0) < 0.5))
+            if counted[:, columns].any():
+                codes, distinct = encode(self.frame.iloc[:, columns])
+                signs[:, columns] = notation.decimal_signs(distinct)[codes]
+        return signs * counted
 
     def _batches(self) -> Iterator[np.ndarray]:
-        columns, size = np.flatnonzero(~self._typed), max(1, _BATCH_CELLS // len(self.frame))
+        columns, size = self._written, max(1, _BATCH_CELLS // len(self.frame))
         return (columns[start : start + size] for start in range(0, len(columns), size))
 
     def _read(self, columns: np.ndarray) -> None:
@@ -150,20 +195,30 @@ def are_numeric(frame: pd.DataFrame) -> np.ndarray:
     return np.array([dtype.kind in "iuf" for dtype in frame.dtypes.tolist()], dtype=bool)
 
 
-def are_whole(numbers: np.ndarray) -> np.ndarray:
-    """Return which columns hold no fraction."""
-    whole = np.ones(numbers.shape[1], dtype=bool)
+def are_whole(numbers: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
+    """Return which of the columns, by default of all, hold no fraction."""
+    columns = np.arange(numbers.shape[1]) if columns is None else columns
+    whole = np.ones(len(columns), dtype=bool)
     for rows in (numbers[:100], numbers):  # The first rows spare most columns the full check.
-        left = rows[:, whole]
+        left = rows[:, columns[whole]]
         whole[whole] = ~(left > np.floor(left)).any(axis=0)
     return whole
 
 
 def as_text(cell: object) -> str:
-    """Write a typed cell as a text file would have it."""
-    if cell is None or cell is pd.NA or cell != cell:
-        return ""
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
+    """Write a typed cell as a text file would have it. A duration is a number of hours."""
+    if isinstance(cell, datetime.timedelta):
+        cell = cell / datetime.timedelta(hours=1)
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else str(cell).removesuffix(".0")
+    if isinstance(cell, bytes):
+        cell = cell.decode(errors="backslashreplace")
+    return "" if cell is None or cell is pd.NA or cell is pd.NaT else str(cell).strip()
+
+
+def text_of(frame: pd.DataFrame, j: int) -> Text:
+    """Return one column of a frame as it is written."""
+    return _by_column(*encode(frame.iloc[:, [j]]))[0]
 
 
 def flatten(frame: pd.DataFrame) -> pa.ChunkedArray:

@@ -1,58 +1,142 @@
-"""Applying a schema: the one way from cells to typed columns."""
+"""Applying a schema: the one way from cells to typed columns, in training and afterwards."""
 
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
-from pymoo_fs.data.cells import Parsed
-from pymoo_fs.data.dataset import DataError, listing
-from pymoo_fs.data.schema import Column
+from pymoo_fs.data.cells import Parsed, flatten
+from pymoo_fs.data.dataset import DataError, listing, shorten
+from pymoo_fs.data.dates import read_dates
+from pymoo_fs.data.levels import match_levels, present_values, sorted_levels
+from pymoo_fs.data.notation import GAP, WORD
+from pymoo_fs.data.schema import Column, Level
+
+_Coding = tuple[np.ndarray, pd.CategoricalDtype]
 
 
-def convert(
-    cells: Parsed, columns: Sequence[Column], places: Sequence[int]
-) -> tuple[pd.DataFrame, list[str]]:
-    """Read the cells at each of `places` as its column says. Return the table, and notices."""
-    match = cache(_match)  # The columns of a wide table have few sets of levels among them.
-    numeric, others = {}, {}
-    for column, j in zip(columns, places, strict=True):
-        if column.kind == "category":
+def convert(cells: Parsed, columns: Mapping[int, Column]) -> tuple[pd.DataFrame, list[str]]:
+    """Read the cells at each index as its column says. Return the table, and notices."""
+
+    @cache  # The columns of a wide table have few sets of values among them.
+    def coding(values: tuple[str, ...], levels: tuple[Level, ...]) -> _Coding:
+        return _coding(values, levels, cells.missing)
+
+    numeric, others, notices = {}, {}, []
+    for j, column in columns.items():
+        if column.kind == "number":
+            numeric[j] = column.name
+        elif column.kind == "category":
             values, codes = cells.text(j)
-            recode, dtype = match(values, column.levels)
-            others[column.name] = pd.Categorical.from_codes(
-                recode[codes], dtype=dtype, validate=False
-            )
+            recode, dtype = coding(values, column.levels)
+            others[column.name] = _categorical(recode[codes], dtype)
+            if len(dtype.categories) > len(column.levels):
+                notices.append(_unseen_notice(others[column.name], column))
         else:
-            numeric[column.name] = j
-    table, notices = _numbers(cells, list(numeric), list(numeric.values()))
+            others[column.name] = _OTHER_KINDS[column.kind](cells, j, column)
+    table = _numbers(cells, numeric, notices)
     if others:
-        words = pd.DataFrame(others, copy=False)
-        order = [column.name for column in columns]
-        table = pd.concat([table, words], axis=1)[order] if numeric else words
+        rest = pd.DataFrame(others, copy=False)
+        order = [column.name for column in columns.values()]
+        table = pd.concat([table, rest], axis=1)[order] if numeric else rest
     return table, notices
 
 
-def _numbers(cells: Parsed, names: list[str], places: list[int]) -> tuple[pd.DataFrame, list[str]]:
-    if (unsettled := cells.unsettled[:, places]).any():
-        row, k = np.argwhere(unsettled)[0]
+def convert_one(cells: Parsed, j: int, column: Column) -> pd.Series:
+    """`convert` for one column."""
+    return convert(cells, {j: column})[0][column.name]
+
+
+def as_written(cells: Parsed, j: int, name: str) -> pd.Series:
+    """Return a column as unsorted categories of its own cells, with no rule but that of gaps."""
+    values, codes = cells.text(j)
+    gaps = np.zeros(len(values), dtype=bool)
+    gaps[codes[cells.forms[:, j] == GAP]] = True
+    recode = np.where(gaps, -1, np.cumsum(~gaps) - 1)
+    levels = pd.Index(np.array(values, dtype=object)[~gaps], dtype=object)
+    return pd.Series(_categorical(recode[codes], pd.CategoricalDtype(levels)), name=name)
+
+
+def row_names(frame: pd.DataFrame, j: int) -> pd.Series:
+    """Return an identifier: as it is if it has a type of its own, else as written."""
+    column = frame.iloc[:, j].reset_index(drop=True)
+    if column.dtype.kind in "iuM":
+        return column
+    written = pc.utf8_trim_whitespace(flatten(column.to_frame())).to_pandas()
+    return written.where(written != "")
+
+
+def _numbers(cells: Parsed, names: Mapping[int, str], notices: list[str]) -> pd.DataFrame:
+    places = list(names)
+
+    def first(found: np.ndarray) -> tuple[str, object, int]:
+        row, k = np.argwhere(found)[0]
+        return shorten(str(cells.frame.iat[row, places[k]])), cells.frame.index[row], places[k]
+
+    if (words := cells.forms[:, places] == WORD).any():
+        cell, row, j = first(words)
         raise DataError(
-            f"{cells.frame.iat[row, places[k]].strip()!r} in row {cells.frame.index[row]}, column "
-            f"{places[k] + 1} could be a fraction or thousands. "
-            "Give the decimal mark with --decimal '.' or --decimal ','."
+            f"Row {row} of the numeric column {names[j]!r} holds {cell!r}. "
+            "Correct it, or name it with --missing."
         )
-    numbers, notices = cells.numbers[:, places], []
+    if (unsettled := cells.unsettled[:, places]).any():
+        cell, row, j = first(unsettled)
+        raise DataError(
+            f"{cell!r} in row {row}, column {cells.positions[j] + 1} ({names[j]!r}) could be a "
+            "fraction or thousands. Give the decimal mark with --decimal '.' or --decimal ','."
+        )
+    numbers = cells.numbers.T.take(places, axis=0).T
     if (infinite := np.isinf(numbers)).any():
-        where = listing([names[k] for k in np.flatnonzero(infinite.any(axis=0))])
+        where = listing([names[places[k]] for k in np.flatnonzero(infinite.any(axis=0))])
         notices.append(f"{infinite.sum():,} infinite value(s) in {where} were read as missing.")
         numbers[infinite] = np.nan
-    return pd.DataFrame(numbers, columns=names, copy=False), notices
+    return pd.DataFrame(numbers, columns=list(names.values()), copy=False)
 
 
-def _match(values: Sequence[str], levels: Sequence[str]) -> tuple[np.ndarray, pd.CategoricalDtype]:
-    """Return the code of each value, or -1, and the type that the codes belong to."""
-    code_of = {level: code for code, level in enumerate(levels)}
-    codes = [code_of.get(unicodedata.normalize("NFC", value), -1) for value in values]
-    return np.array(codes, dtype=np.int32), pd.CategoricalDtype(pd.Index(levels, dtype=object))
+def _coding(values: Sequence[str], levels: Sequence[Level], missing: Sequence[str]) -> _Coding:
+    """The code of each value, and a type that has the levels and then any unseen values."""
+    codes, unseen = match_levels(values, levels, missing)
+    is_text = not levels or isinstance(levels[0], str)
+    return codes, pd.CategoricalDtype(pd.Index([*levels, *unseen], object if is_text else None))
+
+
+def _categorical(codes: np.ndarray, dtype: pd.CategoricalDtype) -> pd.Categorical:
+    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+
+
+def _unseen_notice(values: pd.Categorical, column: Column) -> str:
+    count = np.count_nonzero(values.codes >= len(column.levels))
+    unseen = listing(values.categories[len(column.levels) :].tolist(), 3)
+    return f"{count:,} value(s) in {column.name!r} were not seen in training: {unseen}."
+
+
+def _integers(cells: Parsed, j: int, column: Column) -> pd.Series:
+    values = convert_one(cells, j, column._replace(kind="number"))
+    return values.astype(np.int64) if (values == values.round()).all() else values
+
+
+def _booleans(cells: Parsed, j: int, column: Column) -> pd.Series:
+    values = convert_one(cells, j, column._replace(kind="category", levels=(False, True)))
+    return values.astype(bool if values.cat.codes.isin([0, 1]).all() else object)
+
+
+def _text(cells: Parsed, j: int, column: Column) -> pd.Series:
+    """As written, so that "007" and "7" stay apart and long numbers lose no digits."""
+    levels = sorted_levels(present_values(cells, j))
+    return convert_one(cells, j, column._replace(kind="category", levels=levels))
+
+
+def _dates(cells: Parsed, j: int, column: Column) -> pd.Series:
+    dates = read_dates(cells, j, column.name, column.day_first)[0]
+    if (failed := dates.isna().to_numpy() & (cells.forms[:, j] != GAP)).any():
+        row = failed.argmax()
+        raise DataError(
+            f"Row {cells.frame.index[row]} of {column.name!r} holds "
+            f"{shorten(str(cells.frame.iat[row, j]))!r}, which is not a date."
+        )
+    return dates
+
+
+_OTHER_KINDS = {"integer": _integers, "boolean": _booleans, "text": _text, "date": _dates}

@@ -3,8 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import pandas as pd
+
+if TYPE_CHECKING:
+    from pymoo_fs.data.schema import Schema
 
 
 class DataError(ValueError):
@@ -26,6 +30,11 @@ class Dataset:
         notices: Sentences that the user should read before trusting a result.
         credit: Who made a named data set.
         required: The names of the features that were given as `require`.
+        time: The date or the place in time of each row, if `time` was given.
+        weights: The weight of each row, if any.
+        schema: How the columns were read, for `read_rows`. A named data set has none.
+        identifier: The name of each row as it is written, if a column gives one.
+        aside: The columns left out that may show subjects (as ``category``) or time (as dates).
     """
 
     name: str
@@ -37,6 +46,11 @@ class Dataset:
     notices: list[str] = field(default_factory=list)
     credit: str = ""
     required: list[str] = field(default_factory=list)
+    time: pd.Series | None = None
+    weights: pd.Series | None = None
+    schema: "Schema | None" = None
+    identifier: pd.Series | None = None
+    aside: pd.DataFrame | None = None
 
 
 @contextmanager

@@ -3,35 +3,24 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
 from itertools import chain, islice
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from pymoo_fs.data.dataset import DataError, failing_as
+from pymoo_fs.data.dataset import DataError
+from pymoo_fs.data.dialect import Dialect, detect_dialect
 from pymoo_fs.data.layout import find_table
 from pymoo_fs.data.source import MAX_ROWS, Options, Source, check_size
 
-_SEPARATORS = [",", ";", "\t", "|", " "]
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_SAMPLE_LINES, _SAMPLE_WIDTH = 40, 500
+_SAMPLE_LINES = 40
 _LONG = 1000  # lines
 # A last line that shows whether an open quote has swallowed the rest of the file. Strict parsing
 # would show it too, but refuses a space after a closing quote.
 _END = "\x1e"
-
-
-class _Dialect(NamedTuple):
-    delimiter: str
-    quotechar: str = '"'
-    escapechar: str | None = None
-
-    def split(self, lines: Iterable[str]) -> Iterable[list[str]]:
-        return csv.reader(lines, skipinitialspace=True, **self._asdict())
 
 
 def read_delimited(text: str, options: Options) -> Source:
@@ -48,34 +37,38 @@ def read_delimited(text: str, options: Options) -> Source:
     head = [line[0] for line in islice(re.finditer(".+", text), _SAMPLE_LINES)]
     if not "".join(head).strip():
         raise DataError("The file has no rows to read.")
-    dialect, lines = _dialect(head, separator), text.count("\n")
-    check_size(rows=lines, columns=head[-1].count(dialect.delimiter) + 1)
-    rows = _split_long(text, dialect, head[-1]) if lines > _LONG else None
+    dialect = detect_dialect(head, separator, options)
+    check_size(columns=head[-1].count(dialect.delimiter) + 1)
+    text, literal = _without_bare_na(text, head, dialect.delimiter)
+    # Arrow cannot tell an empty line from a row of empty cells, and in new rows that matters.
+    is_long = len(text) > _LONG * len(head[-1]) and not (options.schema and "\n\n" in text)
+    rows = _split_long(text, dialect, head[-1]) if is_long else None
     source = find_table(*(rows or _split(text, dialect)), options)
-    source.european = dialect.delimiter == ";"
+    source.european, source.literal = dialect.delimiter == ";", literal
     return source
 
 
-def _dialect(head: list[str], separator: str | None) -> _Dialect:
-    import clevercsv
+def _without_bare_na(text: str, head: list[str], separator: str) -> tuple[str, tuple[str, ...]]:
+    """R writes a missing value as NA and the text as "NA", which the parsers do not tell apart.
 
-    # The detector's time grows with its sample.
-    clipped = (line[:_SAMPLE_WIDTH] for line in head)
-    sample = "\n".join(s + '"' * (len(s) == _SAMPLE_WIDTH and s.count('"') % 2) for s in clipped)
-    with failing_as("The file is not a table"):
-        found = clevercsv.Detector().detect(sample, [separator] if separator else _SEPARATORS)
-    separator = separator or (found.delimiter if found else None)
-    if not separator:
-        raise DataError("No columns were found. Give the character between them with --separator.")
-    quote = "'" if found and found.quotechar == "'" else '"'
-    return _Dialect(separator, quote, "\\" if found and found.escapechar == "\\" else None)
+    Where it matters, empty the first. Also return the second, if the file has both.
+    """
+    if '"' not in "".join(head[1:]):
+        return text, ()
+    quoted = '"NA"' in text
+    if not (quoted or re.search('"[A-Z]{2}"', "".join(head[1:]))):
+        return text, ()
+    inside = f"[^{re.escape(separator)}\n]"
+    emptied = re.sub(f'("[^"]*")|(?<!{inside})NA(?!{inside})', lambda m: m[1] or '""', text)
+    return emptied, ("NA",) if quoted and emptied != text else ()
 
 
-def _split(text: str, dialect: _Dialect) -> tuple[pd.DataFrame, pd.Series]:
+def _split(text: str, dialect: Dialect) -> tuple[pd.DataFrame, pd.Series]:
     """Return the padded rows and their widths. On a wide table this is faster than Arrow."""
+    check_size(rows=text.count("\n"), cells=text.count(dialect.delimiter))
     records: list[list[str]] = []
     try:
-        records += dialect.split(chain(io.StringIO(text), [_END]))
+        records += dialect.rows(chain(io.StringIO(text), [_END]))
     except csv.Error:  # The only one left to the parser is a cell past its size limit.
         records.append([])
     if records.pop() != [_END]:
@@ -84,7 +77,7 @@ def _split(text: str, dialect: _Dialect) -> tuple[pd.DataFrame, pd.Series]:
     return _padded(dict(enumerate(records, start=1)))
 
 
-def _split_long(text: str, dialect: _Dialect, line: str) -> tuple[pd.DataFrame, pd.Series] | None:
+def _split_long(text: str, dialect: Dialect, line: str) -> tuple[pd.DataFrame, pd.Series] | None:
     """`_split` by Arrow, for rows mostly as wide as `line`. None if Arrow cannot do it."""
     separator, quote = dialect.delimiter, dialect.quotechar
     quoted, odd = quote in text, {}
@@ -92,10 +85,10 @@ def _split_long(text: str, dialect: _Dialect, line: str) -> tuple[pd.DataFrame, 
         return None  # It does not skip the spaces before a cell.
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        odd[row.number] = next(iter(dialect.split([row.text])))
+        odd[row.number] = dialect.row(row.text)
         return "skip"
 
-    names = [str(j) for j in range(len(next(iter(dialect.split([line])))))]
+    names = [str(j) for j in range(len(dialect.row(line)))]
     block = min(max(2**20, _LONG * len(line)), 2**30)
     try:
         table = pyarrow.csv.read_csv(
@@ -115,6 +108,7 @@ def _split_long(text: str, dialect: _Dialect, line: str) -> tuple[pd.DataFrame, 
         )
     except pa.ArrowInvalid:
         return None
+    check_size(rows=len(table), columns=len(names))
     if quoted:
         if odd.pop(len(table) + len(odd), None) != [_END]:
             return None

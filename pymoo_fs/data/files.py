@@ -1,38 +1,85 @@
 """Choosing the reader of a file."""
 
+import os
 from pathlib import Path
+from typing import TypeAlias
 
-from pymoo_fs.data.binary import read_mat, read_parquet, read_workbook
-from pymoo_fs.data.dataset import DataError
+import pandas as pd
+
+from pymoo_fs.data.dataset import DataError, failing_as
 from pymoo_fs.data.delimited import read_delimited
+from pymoo_fs.data.frames import from_frame, transposed
+from pymoo_fs.data.libsvm import is_libsvm, read_libsvm
+from pymoo_fs.data.matlab import read_mat
 from pymoo_fs.data.source import Options, Source, check_size
 from pymoo_fs.data.text import COMPRESSIONS, read_text
 from pymoo_fs.data.weka import read_arff
+from pymoo_fs.data.workbook import read_workbook
 
-_BINARY_READERS = {
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_workbook),
-    **dict.fromkeys((".parquet", ".pq"), read_parquet),
-    ".mat": read_mat,
-}
+PathOrFrame: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
-def read_file(path: Path, options: Options) -> Source:
-    """Read a file in the format that its extension gives. An unknown one means delimited text."""
-    _check_file(path)
-    suffix = uncompressed(path).suffix.lower()
-    if suffix in _BINARY_READERS:
-        source = _BINARY_READERS[suffix](path, options)
-    else:
-        text, notices = read_text(path, options.encoding)
-        source = (read_arff if suffix == ".arff" else read_delimited)(text, options)
-        source.notices += notices
+def read_source(path: PathOrFrame, options: Options) -> Source:
+    """Read a file or a DataFrame so that it has a row for each sample."""
+    is_frame = isinstance(path, pd.DataFrame)
+    source = from_frame(path) if is_frame else _read_file(Path(path).expanduser(), options)
     if source.frame.empty:
-        raise DataError("The file has no rows of data.")
+        raise DataError(f"The {'DataFrame' if is_frame else 'file'} has no rows of data.")
+    source = transposed(source) if options.transpose else source
+    source.typed = is_frame
     return source
 
 
-def uncompressed(path: Path) -> Path:
-    """Return a path without its ".gz" or the like."""
+def table_name(path: PathOrFrame) -> str:
+    """Return a file's name without its extensions."""
+    if isinstance(path, pd.DataFrame):
+        return "table"
+    return _uncompressed(Path(path)).stem.removesuffix(".parquet")
+
+
+def _read_file(path: Path, options: Options) -> Source:
+    _check_file(path)
+    suffix = _uncompressed(path).suffix.lower()
+    if suffix in _WORKBOOKS:
+        return read_workbook(path, options)
+    if suffix == ".mat":
+        return read_mat(path, options)
+    if suffix in (".parquet", ".pq") or _is_parquet(path):
+        return _read_parquet(path)
+    text, notices = read_text(path, options.encoding)
+    if suffix == ".arff":
+        source = read_arff(text)
+    elif options.separator is None and is_libsvm(text):
+        source = read_libsvm(text, options)
+    else:
+        source = read_delimited(text, options)
+    source.notices += notices
+    return source
+
+
+def _is_parquet(path: Path) -> bool:
+    """Parquet files have names such as "a.parquet.gzip" and "part-0", but all start alike."""
+    if not path.is_file():  # A pipe can be read only once.
+        return False
+    with failing_as("The file cannot be read"), path.open("rb") as file:
+        return file.read(5) == b"PAR1\x15"
+
+
+def _read_parquet(path: Path) -> Source:
+    import pyarrow.parquet as pq
+
+    with failing_as("The file is not readable as Parquet"), pq.ParquetFile(path) as file:
+        check_size(rows=file.metadata.num_rows, columns=file.metadata.num_columns)
+        table = file.read()
+        table.validate(full=True)
+        source = from_frame(table.to_pandas(date_as_object=False), counters=True)
+    source.frame.index = pd.RangeIndex(1, len(table) + 1)
+    return source
+
+
+def _uncompressed(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
 
 

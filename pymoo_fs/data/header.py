@@ -5,7 +5,7 @@ import pandas as pd
 
 from pymoo_fs.data.cells import encode
 from pymoo_fs.data.notation import WORD, read_numbers
-from pymoo_fs.data.source import TARGET_NAMES, Options
+from pymoo_fs.data.source import Options
 
 
 def is_header(sample: pd.DataFrame, options: Options) -> bool | None:
@@ -19,8 +19,7 @@ def is_header(sample: pd.DataFrame, options: Options) -> bool | None:
     recurs = same[~same.all(axis=1)].any(axis=0)
     novel = words & ~recurs
 
-    known = {name.casefold() for name in (*TARGET_NAMES, *options.mentioned)}
-    if any(cell.casefold() in known for cell in distinct.take(codes[0, novel]).to_pylist()):
+    if options.count_known(distinct.take(codes[0, novel]).to_pylist()):
         return True
     titled, valued = (novel & numeric).sum(), (has_number[0] & numeric).sum()
     if titled > valued:

@@ -1,5 +1,6 @@
 """Numbers and missing values as people write them. Each function takes an Arrow array of text."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -8,10 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 BLANKS = frozenset({"", "?"})
-MISSING = BLANKS | {
+_MISSING = BLANKS | {
     *("na", "n/a", "n.a.", "nan", "null", "<na>", "\\n"),
     *("#n/a", "#div/0!", "#value!", "#num!", "#null!"),
 }
+# Any other error of a spreadsheet, in any language, or a column too narrow for its number.
+_ERROR = r"^(#[¡¿]?[A-ZÀ-Ý/0]{2,}[!?]|#N/D|#NV|#GETTING_DATA|Err:\d{3}|#{5,})$"
 # Among words these may be categories in their own right.
 MISSING_NUMBERS = frozenset({"none", "missing", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}"})
 
@@ -24,7 +27,8 @@ _EXPONENT = r"([eE][+-]?\d+)?"
 _PLAIN = rf"^[+-]?(\d+\.?\d*|\.\d+){_EXPONENT}$"
 _SPACE = r"[ \x{a0}\x{202f}\x{2009}]"
 _TIDYING = (
-    (rf"{_SPACE}?[$€£¥%]{_SPACE}?", ""),
+    (rf"^([$€£¥]{_SPACE}*-|-{_SPACE}*[$€£¥])$", "0"),  # An accountant's zero.
+    (rf"{_SPACE}*[$€£¥%]{_SPACE}*", ""),
     (r"\x{2212}", "-"),
     (r"^([\d.,]+)-$", r"-\1"),
     (r"^\(([\d.,]+)\)$", r"-\1"),
@@ -35,6 +39,13 @@ _TIDYING = (
 def matching(cells: pa.Array, pattern: str) -> np.ndarray:
     """Return which cells match a regular expression."""
     return np.array(pc.match_substring_regex(cells, pattern))
+
+
+def means_missing(cell: str) -> bool:
+    """Whether a cell is a marker such as "NA" or "#REF!"."""
+    return cell.lower() in _MISSING or (
+        cell.startswith(("#", "Err")) and bool(re.match(_ERROR, cell))
+    )
 
 
 def plain_numbers(cells: pa.ChunkedArray) -> np.ndarray | None:
@@ -74,7 +85,7 @@ def read_numbers(cells: pa.Array, missing: Iterable[str]) -> tuple[np.ndarray, n
         values[formatted] = _formatted_numbers(cells.filter(formatted))
     lower = pc.utf8_lower(cells)
     forms = {
-        GAP: marked | among(lower, MISSING),
+        GAP: marked | among(lower, _MISSING) | matching(cells, _ERROR),
         DASH: among(lower, MISSING_NUMBERS),
         WORD: np.isnan(values),
         CODE: leading_zeros(cells),

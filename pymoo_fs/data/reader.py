@@ -1,23 +1,27 @@
 """The public reader of data files."""
 
-import os
 from collections.abc import Iterable
-from pathlib import Path
+from itertools import chain
 
 from pymoo_fs.data.assembly import assemble
-from pymoo_fs.data.dataset import Dataset
-from pymoo_fs.data.files import read_file, uncompressed
-from pymoo_fs.data.roles import Roles, default_target
-from pymoo_fs.data.source import NameOrPosition, Options
+from pymoo_fs.data.dataset import DataError, Dataset
+from pymoo_fs.data.files import PathOrFrame, read_source, table_name
+from pymoo_fs.data.labels import join_labels
+from pymoo_fs.data.roles import assign_roles
+from pymoo_fs.data.source import NameOrPosition, Options, markers
 
 Several = NameOrPosition | Iterable[NameOrPosition]
 
 
 def read_table(
-    path: str | os.PathLike[str],
+    path: PathOrFrame,
     *,
     target: NameOrPosition | None = None,
     groups: NameOrPosition | None = None,
+    time: NameOrPosition | None = None,
+    weights: NameOrPosition | None = None,
+    labels: PathOrFrame | None = None,
+    transpose: bool = False,
     drop: Several = (),
     keep: Several = (),
     require: Several = (),
@@ -30,7 +34,7 @@ def read_table(
     encoding: str | None = None,
     sheet: NameOrPosition | None = None,
 ) -> Dataset:
-    """Read a training table from delimited text, a workbook, Parquet, ARFF or a MAT file.
+    """Read a training table from text, a workbook, Parquet, ARFF, LIBSVM, MAT or a DataFrame.
 
     A column is given by its name in any letter case, its position from 1, "first" or "last".
     Counters, identifiers, free text, dates, and empty or constant columns are left out, and so
@@ -38,10 +42,16 @@ def read_table(
     only when an error asks for one.
 
     Args:
-        path: The file. Its extension gives the format; any unknown one means delimited text.
+        path: The file. Its extension gives the format; any unknown one means text. Or a
+            DataFrame, whose types are trusted and whose index is no feature.
         target: The column to predict. By default, the one named "class", "target" or "label",
             else the last attribute of an ARFF file or the Y of a MAT file.
         groups: The column that says which subject each row belongs to.
+        time: The column of dates or numbers that orders the rows.
+        weights: The column of row weights. By default, an ARFF file's instance weights.
+        labels: A second table that has the target, and perhaps the groups, time and weights. Its
+            rows are matched to the samples by name.
+        transpose: Whether the file has a column for each sample and a row for each feature.
         drop: Columns to leave out.
         keep: Columns to use although they would be left out.
         require: Columns to keep, and to name in the result's `required` for `must_include`.
@@ -57,26 +67,42 @@ def read_table(
     Raises:
         DataError: If the file cannot be read, is ambiguous or does not fit the options.
     """
-    path = Path(path).expanduser()
-    drop, keep, require, categorical = map(_several, (drop, keep, require, categorical))
-    markers = tuple(str(marker).strip() for marker in _several(missing))
-    named = (target, groups, *drop, *keep, *require, *categorical)
+    given = {"--target": target, "--groups": groups, "--time": time, "--weights": weights}
+    single = {option: column for option, column in given.items() if column is not None}
+    lists = {"--drop": drop, "--keep": keep, "--require": require, "--categorical": categorical}
+    several = {option: _several(columns) for option, columns in lists.items()}
+    named = chain(single.values(), *several.values())
     mentioned = tuple(column.strip() for column in named if isinstance(column, str))
-    options = Options(header, skip_rows, separator, decimal, encoding, sheet, markers, mentioned)
-
-    source = read_file(path, options)
-    required = {source.find(column, "--require") for column in require}
-    roles = Roles(
-        target=default_target(source) if target is None else source.find(target, "--target"),
-        groups=None if groups is None else source.find(groups, "--groups"),
-        drop={source.find(column, "--drop") for column in drop},
-        keep={source.find(column, "--keep") for column in keep} | required,
-        require=required,
-        categorical={source.find(column, "--categorical") for column in categorical},
+    options = Options(
+        header,
+        skip_rows,
+        separator,
+        decimal,
+        encoding,
+        sheet,
+        markers(missing),
+        mentioned,
+        transpose,
     )
-    roles.check(source.names)
-    return assemble(uncompressed(path).stem, source, roles, options)
+    source = read_source(path, options)
+    found: dict[str, int] = {}
+    if labels is not None:
+        try:
+            table = read_source(labels, Options(mentioned=mentioned))
+        except DataError as error:
+            raise DataError(f"In --labels: {error}") from error
+        source, found = join_labels(source, table, single)
+    roles = assign_roles(
+        source,
+        {o: found[o] if o in found else source.find(single[o], o) for o in {**single, **found}},
+        {o: {source.find(column, o) for column in columns} for o, columns in several.items()},
+    )
+    return assemble(table_name(path), source, roles, options)
 
 
 def _several(columns: Several) -> list[NameOrPosition]:
-    return [columns] if isinstance(columns, str | int) else list(columns)
+    return (
+        list(columns)
+        if isinstance(columns, Iterable) and not isinstance(columns, str)
+        else [columns]
+    )

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pymoo_fs.data.cells import are_whole
+from pymoo_fs.data.dates import DATE_OR_TIME
 
 FEW_VALUES = 10
 
@@ -20,14 +21,6 @@ _SUBJECT_WORDS = {
 }
 _ANY_ID_WORD = re.compile("|".join(_NUMBER_WORDS | _ROW_WORDS | _SUBJECT_WORDS))
 _DATE_WORDS = {"date", "datetime", "timestamp"}
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?"
-_DATE = re.compile(
-    rf"([a-z]{{3,9}},? )?(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){{1,2}}"
-    rf"|(19|20)\d\d-(0\d|1[0-2])|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}"
-    rf"|{_MONTH}[- ](\d\d?,? )?\d{{2,4}})(,?[ t]{_TIME})?|{_TIME}",
-    re.IGNORECASE,
-)
 _QUANTITY = re.compile(r"[+-]?[\d.,]+ ?[^\d\s.,]{1,6}")
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+|[^\W\d_]+")
 
@@ -48,6 +41,11 @@ def names_subjects(heading: str) -> bool:
     )
 
 
+def names_rows(heading: str) -> bool:
+    """Whether a heading is that of an identifier, like "id", "patient" or "sample_no"."""
+    return _may_identify(heading) and (names_subjects(heading) or _least_share(heading) < 1)
+
+
 def screen_numbers(
     numbers: np.ndarray, headings: Sequence[str], candidates: np.ndarray
 ) -> dict[int, str]:
@@ -57,7 +55,7 @@ def screen_numbers(
     """
     count = len(numbers)
     low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
-    low, high, whole = low[candidates], high[candidates], are_whole(numbers)[candidates]
+    low, high, whole = low[candidates], high[candidates], are_whole(numbers, candidates)
     reasons = {}
     for k in np.flatnonzero(whole & (low < high)):
         j = candidates[k]
@@ -95,7 +93,7 @@ def screen_text(values: tuple[str, ...], present: int, rows: int, heading: str) 
 
 @lru_cache(256)
 def _screen_sample(sample: tuple[str, ...], scattered: bool, many: bool) -> str | None:
-    if sum(bool(_DATE.fullmatch(value)) for value in sample) >= 0.8 * len(sample):
+    if sum(bool(DATE_OR_TIME.fullmatch(value)) for value in sample) >= 0.8 * len(sample):
         return "dates"
     words = sum(len(value.split()) for value in sample) / len(sample)
     if words > 3 and (scattered or (words > 6 and many)):
@@ -130,12 +128,22 @@ def _may_identify(heading: str) -> bool:
 
 
 def _is_identifier(heading: str, levels: int, present: int) -> bool:
-    words = name_words(heading)
-    marked = bool(_ID_WORDS & {*words[:1], *words[-1:]})
     if names_subjects(heading):
-        return levels > (2 if marked else FEW_VALUES)
-    numbered = bool(words) and set(words) <= _NUMBER_WORDS | _ROW_WORDS
-    return (marked or numbered) and levels / present > (0.5 if marked else 0.9)
+        return levels > (2 if _is_marked(heading) else FEW_VALUES)
+    return levels / present > _least_share(heading)
+
+
+def _is_marked(heading: str) -> bool:
+    words = name_words(heading)
+    return bool(_ID_WORDS & {*words[:1], *words[-1:]})
+
+
+def _least_share(heading: str) -> float:
+    """The share of distinct values above which a column with this heading is an identifier."""
+    words = set(name_words(heading))
+    return (
+        0.5 if _is_marked(heading) else 0.9 if words and words <= _NUMBER_WORDS | _ROW_WORDS else 1
+    )
 
 
 def _dwarfs(values: np.ndarray, other_maxima: np.ndarray) -> bool:

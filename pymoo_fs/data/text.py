@@ -45,5 +45,6 @@ def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
             f"The file is not Unicode, and was read as Western European ({used}). If "
             f"{shorten(word[0] if word else text)!r} looks wrong, give its --encoding."
         )
-    # Fixed-width exports pad with NUL.
-    return text.removeprefix("\ufeff").replace("\0", ""), notices
+    if "\0" in text:  # Fixed-width exports pad with it.
+        text = text.replace("\0", "")
+    return text.removeprefix("\ufeff"), notices

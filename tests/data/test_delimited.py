@@ -102,6 +102,11 @@ def test_quoted_line_breaks_and_quotes(read):
         (["$1,200.50", "3 €", "50%"], [1200.5, 3, 0.5]),
         (["\N{MINUS SIGN}2", "(3.5)", "4-"], [-2, -3.5, -4]),
         (["+1E3", ".28", "5."], [1000, 0.28, 5]),
+        ([" $-   ", "- €", "$   2.50"], [0, 0, 2.5]),
+        (
+            ["0.1", "9007199254740993", "2.2250738585072011e-308"],
+            [0.1, 2.0**53, 2.225073858507201e-308],
+        ),
         (["007.5", "012", "3"], [7.5, 12, 3]),
     ],
 )
@@ -121,6 +126,38 @@ def test_fraction_or_thousands_is_not_guessed(mark, other, read):
 
 def test_other_columns_show_the_decimal_mark(read):
     assert read("x;z;class\n987;0,5;a\n1.234;2;b\n").X["x"].tolist() == [987, 1234]
+
+
+@pytest.mark.parametrize("error", ["#REF!", "#NAME?", "#SPILL!", "#¡VALOR!", "Err:502", "######"])
+def test_spreadsheet_errors_are_missing(error, read):
+    X = read(f"x,z,class\n1,u,a\n{error},{error},b\n3,v,a\n").X
+    assert X.isna().to_numpy().tolist() == [[False] * 2, [True] * 2, [False] * 2]
+
+
+@pytest.mark.parametrize("separator", ", ")
+@pytest.mark.parametrize(
+    "labels", [['"MI"', '"HF"'], ['"EU"', '"NA"'], ['"Asia"', '"NA"']], ids=" ".join
+)
+def test_r_quotes_the_text_na_and_not_a_gap(labels, separator, read):
+    rows = [f"{i / 2}{separator}{label}\n" for i, label in enumerate([*labels, "NA"] * 3)]
+    data = read(f'"x"{separator}"class"\n' + "".join(rows))
+    assert data.y.tolist() == [label.strip('"') for label in labels] * 3
+
+
+def test_r_row_names_with_dots(read, frame, assert_same):
+    names = [f"GSM.{i}.a" for i in range(40)]
+    data = read(frame.set_axis(names).to_csv(sep=" ", index_label=False, quoting=2))
+    assert_same(data)
+    assert data.identifier.tolist() == names
+
+
+def test_two_separators_that_both_fit(read):
+    data = read("mass, kg;size, m;class\n70,5;1,8;a\n61,2;1,6;b\n80,1;1,9;a\n")
+    assert data.X["mass, kg"].tolist() == [70.5, 61.2, 80.1]
+    content = "p;q,r\n" + "a;b,c\nd;e,f\n" * 3
+    with pytest.raises(DataError, match="Both ',' and ';'"):
+        read(content, target="last")
+    assert read(content, target="last", separator=";").y.name == "q,r"
 
 
 def test_skip_rows_and_separator(read):
@@ -146,7 +183,9 @@ def test_skip_rows_and_separator(read):
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
 )
-def test_broken_files(content, message, read):
+@pytest.mark.parametrize("long", [0, 1000])
+def test_broken_files(content, message, long, read, monkeypatch):
+    monkeypatch.setattr(delimited, "_LONG", long)
     with pytest.raises(DataError, match=message):
         read(content)
 

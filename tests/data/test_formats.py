@@ -1,6 +1,8 @@
+import datetime
 import io
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from scipy import sparse
@@ -155,3 +157,134 @@ def test_published_files(name, target, shape, classes, missing, dropped, data_fo
     assert (data.X.shape, data.y.nunique()) == (shape, classes)
     assert data.X.isna().to_numpy().sum() == missing
     assert (list(data.dropped), data.notices) == (dropped, [])
+
+
+def edited(content, edit):
+    book, buffer = openpyxl.load_workbook(io.BytesIO(content)), io.BytesIO()
+    edit(book)
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+def test_hidden_sheet_is_passed_over(read, frame, assert_same):
+    content = workbook({"Lookup": frame[:9], "Data": frame})
+    hidden = edited(content, lambda book: setattr(book["Lookup"], "sheet_state", "hidden"))
+    assert_same(read(hidden, "a.xlsx"))
+    assert len(read(hidden, "a.xlsx", sheet="Lookup").y) == 9
+
+
+def test_sheet_that_is_a_name_and_a_position(read, frame):
+    with pytest.raises(DataError, match="that name, or 'Old' in that position"):
+        read(workbook({"Old": frame, "1": frame}), "a.xlsx", sheet="1")
+
+
+def test_rows_of_a_sheet_keep_their_numbers(read, frame):
+    with pytest.raises(DataError, match="Row 8 has no value"):
+        read(workbook({"Data": frame}, startrow=3, startcol=2), "a.xlsx", groups="visits")
+
+
+def test_empty_sheet(read):
+    with pytest.raises(DataError, match="two rows"):
+        read(workbook({"Data": pd.DataFrame()}), "a.xlsx")
+
+
+def test_numbers_of_a_sheet_are_never_thousands(read, frame, assert_same):
+    assert_same(read(workbook({"Data": frame}), "a.xlsx", decimal=","))
+
+
+def test_durations_are_hours(read, frame):
+    def add_durations(book):
+        stays = ["stay", *[datetime.time(3, 30), datetime.timedelta(hours=30)] * 20]
+        for row, stay in enumerate(stays, start=1):
+            book["Data"].cell(row, 6, stay)
+
+    data = read(edited(workbook({"Data": frame}), add_durations), "a.xlsx")
+    assert data.X["stay"].tolist() == [3.5, 30] * 20
+
+
+def test_named_index_of_parquet_is_no_feature(read, frame, assert_same):
+    barcodes = pd.Index(np.arange(40) ** 2, name="barcode")
+    data = read(frame.set_axis(barcodes).to_parquet(), "a.parquet", target="last")
+    assert_same(data)
+    assert data.identifier.tolist() == barcodes.tolist()
+
+
+@pytest.mark.parametrize("name", ["a.parquet.gzip", "a.parquet.gz", "a"])
+def test_parquet_with_binary_strings_under_any_name(name, read, frame, assert_same):
+    binary = frame.assign(**{c: frame[c].map(str.encode) for c in ("city", "class")})
+    data = read(binary.to_parquet(), name)
+    assert_same(data)
+    assert data.name == "a"
+
+
+def test_arff_as_weka_reads_it(read):
+    data = read(
+        "@relation two words\n@attribute\tdose real [0, 9] % mg\n"
+        "@attribute 'its' { 'a b', \"c%\" 10% }\n@attribute class{x,y}\n@data % rows\n"
+        "1.5\t'a b'\tx\t{2}\n2 , 'c%' y % checked\n{0 3, 1 10%, 2 y}, {0.5}\n",
+        "a.arff",
+    )
+    assert data.X.to_dict("list") == {"dose": [1.5, 2, 3], "its": ["a b", "c%", "10%"]}
+    assert (data.y.tolist(), data.weights.tolist()) == (["x", "y", "y"], [2, 1, 0.5])
+    assert data.dropped == {}
+
+
+@pytest.mark.parametrize("row", ["61, 4, west, 2024-01-07, well", "61, 1"])
+def test_arff_error_names_the_line(row, read):
+    with pytest.raises(DataError, match="in line 12 "):
+        read(ARFF + row + "\n", "a.arff")
+
+
+def switches(names, relation="r"):
+    rows = np.random.default_rng(0).integers(2, size=(9, 3 + len(names)))
+    return (
+        f"@relation {relation}\n"
+        + "".join(f"@attribute m{j} real\n" for j in range(3))
+        + "".join(f"@attribute {name} {{0,1}}\n" for name in names)
+        + "@data\n"
+        + pd.DataFrame(rows).to_csv(index=False, header=False)
+    )
+
+
+@pytest.mark.parametrize(
+    ("names", "relation"),
+    [(["tag1", "tag2"], "r"), (["calm", "sad", "angry"], "r"), (["calm", "sad"], "'r: -C -2'")],
+)
+def test_arff_with_several_labels(names, relation, read):
+    with pytest.raises(DataError, match=f"Which columns are labels. '{names[0]}'"):
+        read(switches(names, relation), "a.arff")
+    data = read(switches(names, relation), "a.arff", target="last")
+    assert "may be further labels" in data.notices[0]
+    assert read(switches(names, relation), "a.arff", target="last", drop=names[:-1]).notices == []
+
+
+def test_arff_with_switches_among_its_features(read):
+    assert read(switches(["male", "smoker", "outcome"]), "a.arff").y.name == "outcome"
+    assert (
+        "by the format it would be 'ill'" in read(switches(["class", "ill"]), "a.arff").notices[0]
+    )
+
+
+def test_mat_variables_of_any_name(read):
+    data = read(mat(genes=MATRIX, tumour=[1, 2, 1, 2], version=3), "a.mat")
+    np.testing.assert_array_equal(data.X, MATRIX)
+    assert (data.y.name, data.y.tolist()) == ("tumour", [1, 2, 1, 2])
+    with pytest.raises(DataError, match="found: 'genes', 'age', 'tumour'"):
+        read(mat(genes=MATRIX, age=[5, 6, 7, 8], tumour=[1, 2, 1, 2]), "a.mat")
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("+1 1:2.5 3:1\n-1\n+1 2:4 # note\n", [[2.5, 0, 1], [0, 0, 0], [0, 4, 0]]),
+        ("1 0:1 1:2\n-1 0:3 1:4\n1 0:5 1:7\n", [[1, 2], [3, 4], [5, 7]]),
+    ],
+)
+def test_libsvm_under_any_name(content, expected, read):
+    data = read(content, "a.txt")
+    assert (data.X.to_numpy().tolist(), data.y.tolist()) == (expected, [1, -1, 1])
+
+
+def test_times_of_day_are_not_libsvm(read):
+    with pytest.raises(DataError, match="column_2: dates"):
+        read("1 10:30\n0 11:45\n1 9:15\n", target="first")

@@ -168,24 +168,101 @@ def test_column_that_gives_away_a_numeric_target(read_with, frame):
     ("name", "values"),
     [("patient_id", np.arange(40) // 4), ("tag", [f"T{i // 4}" for i in range(40)])],
 )
-def test_subject_is_pointed_out_until_it_is_the_groups(name, values, read_with):
+def test_groups_are_text_and_no_feature(name, values, read_with):
     columns = {name: values, "class": np.arange(40) // 4 % 2}
-    assert f"{name!r} looks like a subject id: 10 values" in read_with(columns).notices[0]
     data = read_with(columns, groups=name)
     assert data.groups.tolist() == [str(value) for value in values]
     assert name not in data.X
     assert data.notices == []
 
 
+def test_label_that_is_cut_short(read_with, frame):
+    assert "Is the file cut short?" in read_with({"class": [*frame["class"][:-1], "ye"]}).notices[0]
+
+
+def test_spellings_of_a_label_take_the_commonest(read_with):
+    written = [
+        "yes",
+        "Yes",
+        "Yes",
+        " YES ",
+        "no",
+        "no",
+        "No.",
+        "\N{FULLWIDTH LATIN SMALL LETTER N}o",
+    ] * 5
+    data = read_with({"class": written})
+    assert data.y.tolist() == (["Yes"] * 4 + ["no"] * 4) * 5
+    assert "were merged" in data.notices[0]
+    assert read_with({"class": written}, categorical="class").y.nunique() == 6
+
+
+def test_spellings_of_a_category(read_with):
+    cells = ["café", "cafe\N{COMBINING ACUTE ACCENT}", "tea.", "Tea", "tea."] * 8
+    data = read_with({"kind": cells, "site": ["North", "north"] * 20})
+    assert data.X["kind"].tolist() == ["café", "café", "tea.", "tea.", "tea."] * 8
+    assert data.dropped == {"site": "constant"}
+    assert "'Tea' became 'tea.'" in data.notices[0]
+
+
 @pytest.mark.parametrize(
-    ("last", "notice"), [("Yes", "differ only in case"), ("ye", "Is the file cut short?")]
+    "codes", [["AA", "Aa", "aa"], ["mW", "MW", "kW"], ["A", "a"], list("abcdefgABCDEFG")]
 )
-def test_suspicious_label(last, notice, read_with, frame):
-    assert notice in read_with({"class": [*frame["class"][:-1], last]}).notices[0]
+def test_codes_whose_case_has_a_meaning_stay_apart(codes, read_with):
+    cells = np.resize(codes, 40).tolist()
+    assert read_with({"kind": cells}).X["kind"].tolist() == cells
 
 
-def test_two_spellings_of_a_category(read_with):
-    data = read_with({"kind": ["café", "cafe\N{COMBINING ACUTE ACCENT}", "Tea", "tea."] * 10})
-    assert data.X["kind"].tolist() == ["café", "café", "Tea", "tea."] * 10
-    (notice,) = data.notices
-    assert notice.startswith("In 'kind', 'Tea', 'tea.' differ only in case")
+@pytest.mark.parametrize(("word", "rival"), [("2", "income"), ("first", "größe")])
+def test_word_that_is_a_name_and_a_position(word, rival, read_with):
+    columns = {word: SHUFFLED % 2}
+    with pytest.raises(DataError, match=f"that name, or '{rival}' in that position"):
+        read_with(columns, target=word)
+    assert read_with(columns, target=f"name:{word}").y.name == word
+    assert read_with(columns, target=2).y.name == "income"
+
+
+def test_word_is_a_name_among_names_of_its_kind(read):
+    data = read("first,last,x,class\nAl,Ng,1,a\nBo,Li,2,b\n", drop="last")
+    assert list(data.dropped) == ["last"]
+    data = read("0,1,2,3\n5,2,7,1\n3,9,4,0\n", target="3", header=True)
+    assert data.y.tolist() == [1, 0]
+    assert data.notices == ["--target 3 was taken as a name, and not as a position."]
+
+
+def test_weights(read_with):
+    data = read_with({"w": SHUFFLED}, weights="w")
+    assert (data.weights.tolist(), data.weights.dtype) == (SHUFFLED.tolist(), float)
+    assert "w" not in data.X
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["1", "-1"], "Row 3 has a negative"),
+        (["1", "inf"], "Row 3 has no value"),
+        (["1", "heavy"], "Row 3 .* holds 'heavy'"),
+        (["0", "0"], "0 in every row"),
+    ],
+)
+def test_unusable_weights(cells, message, read_with):
+    with pytest.raises(DataError, match=message):
+        read_with({"w": cells * 20}, weights="w")
+
+
+def test_identifiers_and_dropped_subjects_are_set_aside(read_with):
+    columns = {
+        "patient": SHUFFLED // 2,
+        "code": [f"{i:03}" for i in SHUFFLED],
+        "ward": SHUFFLED % 4,
+        "mass": SHUFFLED // 2 + 0.5,
+        "count": SHUFFLED * 3,
+        "class": ["", *"ab" * 19, "a"],
+    }
+    data = read_with(columns, drop=["ward", "city", "mass", "count"])
+    assert list(data.aside) == ["city", "patient", "code", "ward"]
+    assert (data.aside.dtypes == "category").all()
+    assert data.aside["ward"].tolist() == [str(i % 4) for i in SHUFFLED[1:]]
+    assert data.identifier.tolist() == columns["code"][1:]
+    assert data.schema.identifier == "code"
+    assert read_with({}).aside is None

@@ -1,0 +1,61 @@
+"""What the columns that are left out still tell: the names, subjects and dates of the rows."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from pymoo_fs.data.cells import Parsed, are_whole
+from pymoo_fs.data.conversion import as_written
+from pymoo_fs.data.dates import AmbiguousDatesError, read_dates
+from pymoo_fs.data.levels import present_values
+from pymoo_fs.data.notation import GAP
+from pymoo_fs.data.screening import names_rows, screen_numbers, screen_text
+from pymoo_fs.data.source import Source
+
+
+def identifier_of(source: Source, rows: Parsed, reasons: Mapping[int, str]) -> int | None:
+    """Return the column that best names the rows: the first that has a name for each one."""
+    candidates = [
+        j
+        for j, reason in reasons.items()
+        if reason == "identifier"
+        or (reason in ("row counter", "dropped on request") and names_rows(source.headings[j]))
+    ]
+    distinct = (j for j in candidates if len(rows.text(j).values) == len(rows.frame))
+    return next(distinct, candidates[0] if candidates else None)
+
+
+def set_aside(source: Source, rows: Parsed, reasons: Mapping[int, str]) -> pd.DataFrame | None:
+    """Return the identifiers and dates among the columns that are left out."""
+    aside = {}
+    for j, reason in reasons.items():
+        name = source.names[j]
+        use = _use_of_dropped(source, rows, j) if reason == "dropped on request" else reason
+        if use == "identifier":
+            aside[name] = as_written(rows, j, name)
+        elif use == "dates":
+            try:
+                dates = read_dates(rows, j, name)[0]
+            except AmbiguousDatesError as error:
+                source.notices.append(f"{error} Until then they cannot put the rows in order.")
+                continue
+            if dates.count() > np.count_nonzero(rows.forms[:, j] != GAP) / 2:
+                aside[name] = dates
+    return pd.DataFrame(aside, copy=False) if aside else None
+
+
+def _use_of_dropped(source: Source, rows: Parsed, j: int) -> str | None:
+    """Whether a dropped column holds "dates", or repeats as the "identifier" of subjects would."""
+    numbers, heading = rows.numbers[:, [j]], source.headings[j]
+    if j in source.unusable:
+        return source.unusable[j]
+    if not (rows.worded[j] or are_whole(numbers)[0]):
+        return None
+    values = present_values(rows, j)
+    present = rows.text(j).rows_with(values)
+    if rows.worded[j]:
+        reason = screen_text(values, present, len(numbers), heading)
+    else:
+        reason = screen_numbers(numbers, [heading], np.array([0])).get(0)
+    return reason if reason == "dates" else "identifier" if 1 < len(values) < present else None

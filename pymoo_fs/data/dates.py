@@ -1,0 +1,93 @@
+"""Dates and times as people write them."""
+
+import re
+
+import pandas as pd
+from pandas.tseries.api import guess_datetime_format
+
+from pymoo_fs.data.cells import Parsed
+from pymoo_fs.data.dataset import DataError
+
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?"
+_DAY = (
+    r"([a-z]{3,9},? )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"
+    rf"|(19|20)\d\d-(0\d|1[0-2])|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}"
+    rf"|{_MONTH}[- ](\d\d?,? )?\d{{2,4}})(,?[ t]{_TIME})?"
+)
+DATE_OR_TIME = re.compile(f"{_DAY}|{_TIME}", re.IGNORECASE)
+
+_WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
+_YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})"
+_SHORT_YEAR = r"^(\d\d?[-/.]\d\d?[-/.])(\d\d)($|\D)"
+
+
+class AmbiguousDatesError(DataError):
+    """Nothing shows whether the day or the month comes first."""
+
+
+def read_dates(
+    cells: Parsed, j: int, name: str, day_first: bool | None = None
+) -> tuple[pd.Series, bool | None]:
+    """Return a column as naive dates, NaT for any other cell, and whether days come first.
+
+    The whole column settles that, else `day_first`, else the reading that puts the rows in order.
+    Times with a zone become UTC.
+    """
+    column = cells.frame.iloc[:, j]
+    if column.dtype.kind == "M":
+        return _naive(column.reset_index(drop=True)), None
+    values, codes = cells.text(j)
+    text = pd.Series(values, dtype=pd.StringDtype("pyarrow"))
+    text = text.where(
+        text.str.fullmatch(rf"(?i:{_DAY}|(19|20)\d{{6}})") & ~text.isin(cells.missing), ""
+    )
+    text = text.str.replace(_WEEKDAY, "", regex=True)
+    # Two digits are a year from 1969 to 2068, as in `strptime`.
+    text = text.str.replace(_SHORT_YEAR, r"\1#\2\3", regex=True)
+    text = text.str.replace(r"#(69|[7-9])", r"19\1", regex=True).str.replace("#", "20")
+
+    def reading(days_first: bool) -> pd.Series:
+        order = r"\3-\2-\1" if days_first else r"\3-\1-\2"
+        dates = _parsed(text.str.replace(_YEAR_LAST, order, regex=True))
+        return dates.take(codes).reset_index(drop=True)
+
+    if not text.str.match(_YEAR_LAST).any():
+        return reading(True), None
+    past_twelve = r"(?:1[3-9]|[23]\d)[-/.]"
+    days, months = (text.str.match(start + past_twelve).any() for start in ("", r"\d\d?[-/.]"))
+    if days != months:
+        return reading(days), bool(days)
+    if day_first is not None and not days:
+        return reading(day_first), day_first
+    by_day, by_month = reading(True), reading(False)
+    if not days and by_day.equals(by_month):
+        return by_day, None
+    if not days and _in_order(by_day) != _in_order(by_month):
+        return (by_day, True) if _in_order(by_day) else (by_month, False)
+    row = (by_day.ne(by_month) & (by_day.notna() | by_month.notna())).argmax()
+    raise AmbiguousDatesError(
+        f"The dates in {name!r}, such as {values[codes[row]]!r} in row {cells.frame.index[row]}, "
+        "could be day/month or month/day. Write them as year-month-day."
+    )
+
+
+def _parsed(text: pd.Series) -> pd.Series:
+    """Parse dates that start with the year or name the month. Only the last format is slow."""
+    dates = pd.Series(pd.NaT, text.index, "datetime64[us]")
+    possible = (text != "") & ~text.str.match(r"\d{4}[-/.](?:1[3-9]|[2-9]\d)")
+    for attempt in ("ISO8601", None, "mixed"):
+        if len(left := text[possible & dates.isna()]):
+            form = attempt or guess_datetime_format(left.iloc[0]) or "mixed"
+            found = pd.to_datetime(left, format=form, errors="coerce", utc=True, cache=False)
+            dates[left.index] = _naive(found)
+    return dates.where(dates.dt.year > 1000)  # "Jan 24" is not in the year 1.
+
+
+def _naive(dates: pd.Series) -> pd.Series:
+    return pd.to_datetime(dates, utc=True, cache=False).dt.tz_localize(None).dt.as_unit("us")
+
+
+def _in_order(dates: pd.Series) -> bool:
+    dates = dates.dropna()
+    return dates.is_monotonic_increasing or dates.is_monotonic_decreasing
