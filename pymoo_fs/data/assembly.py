@@ -7,10 +7,10 @@ import pandas as pd
 
 from pymoo_fs.data.aside import identifier_of, set_aside
 from pymoo_fs.data.cells import Parsed
-from pymoo_fs.data.conversion import convert, convert_one, row_names
+from pymoo_fs.data.conversion import Converted, convert, convert_one, row_names
 from pymoo_fs.data.dataset import DataError, Dataset, listing
 from pymoo_fs.data.inference import Inference
-from pymoo_fs.data.leaks import leaking_columns
+from pymoo_fs.data.leaks import leaks_among
 from pymoo_fs.data.notation import BLANKS
 from pymoo_fs.data.roles import Roles
 from pymoo_fs.data.schema import Column, Schema
@@ -46,8 +46,8 @@ def assemble(name: str, source: Source, roles: Roles, options: Options) -> Datas
     if not features:
         why = listing([f"{column}: {reason}" for column, reason in dropped.items()])
         raise DataError("No feature is left" + (f" ({why}). Use --keep." if dropped else "."))
-    X, remarks = convert(rows, features)
-    notices += remarks + inference.spelling_notices() + _leak_notices(X, y)
+    converted = convert(rows, features)
+    notices += converted.notices + inference.spelling_notices() + _leak_notices(converted, y)
 
     def complete(j: int | None, option: str) -> pd.Series | None:
         return None if j is None else _complete(rows, j, special[j], option)
@@ -55,7 +55,7 @@ def assemble(name: str, source: Source, roles: Roles, options: Options) -> Datas
     key = identifier_of(source, rows, reasons)
     return Dataset(
         name,
-        X,
+        converted.table(),
         y,
         groups=complete(roles.groups, "--groups"),
         dropped=dropped,
@@ -122,8 +122,8 @@ def _checked_weights(weights: pd.Series | None, rows: Parsed) -> pd.Series | Non
     return weights
 
 
-def _leak_notices(X: pd.DataFrame, y: pd.Series) -> list[str]:
-    if not (found := leaking_columns(X, y)):
+def _leak_notices(features: Converted, y: pd.Series) -> list[str]:
+    if not (found := leaks_among(features.numbers, features.others, y)):
         return []
     return [
         f"{listing(found)} {'gives' if len(found) == 1 else 'each give'} away the label "

@@ -103,7 +103,7 @@ class Parsed:
                 self.numbers[self.numbers == float(marker)] = np.nan
         self.forms[np.isnan(self.numbers) & (self.forms < GAP)] = GAP
         self.gappy = np.array((self.forms == GAP).any(axis=0))
-        self.mixed = self.worded & (self.forms < GAP).any(axis=0)
+        self.mixed = self.worded & (self.forms.min(axis=0) < GAP)
 
     def text(self, j: int) -> Text:
         """Return a column as it is written."""
@@ -177,10 +177,8 @@ class Parsed:
                 return
         codes, distinct = _encode(cells, count)
         values, forms = notation.read_numbers(distinct, self.missing)
-        self.numbers[:, columns], self.forms[:, columns] = numbers, forms = (
-            values[codes],
-            forms[codes],
-        )
+        numbers, forms = values.take(codes.T).T, forms.take(codes.T).T
+        self.numbers[:, columns], self.forms[:, columns] = numbers, forms
         words, coded, dashed = ((forms == form).any(axis=0) for form in (WORD, CODE, DASH))
         coded[coded] = are_whole(numbers[:, coded])
         dashed[dashed] = np.isnan(numbers[:, dashed]).all(axis=0)
@@ -200,8 +198,9 @@ def are_whole(numbers: np.ndarray, columns: np.ndarray | None = None) -> np.ndar
     columns = np.arange(numbers.shape[1]) if columns is None else columns
     whole = np.ones(len(columns), dtype=bool)
     for rows in (numbers[:100], numbers):  # The first rows spare most columns the full check.
-        left = rows[:, columns[whole]]
-        whole[whole] = ~(left > np.floor(left)).any(axis=0)
+        if whole.any():
+            left = rows[:, columns[whole]]
+            whole[whole] = ~(left > np.floor(left)).any(axis=0)
     return whole
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,8 +18,26 @@ from pymoo_fs.data.schema import Column, Level
 _Coding = tuple[np.ndarray, pd.CategoricalDtype]
 
 
-def convert(cells: Parsed, columns: Mapping[int, Column]) -> tuple[pd.DataFrame, list[str]]:
-    """Read the cells at each index as its column says. Return the table, and notices."""
+class Converted(NamedTuple):
+    """Typed columns. In a wide table they are far quicker to reach here than in a DataFrame."""
+
+    names: list[str]
+    numbers: pd.DataFrame
+    others: dict[str, pd.Categorical | pd.Series]
+    notices: list[str]
+
+    def table(self) -> pd.DataFrame:
+        """Return all columns, in order."""
+        if not self.others:
+            return self.numbers
+        others = pd.DataFrame(self.others, copy=False)
+        return (
+            others if self.numbers.empty else pd.concat([self.numbers, others], axis=1)[self.names]
+        )
+
+
+def convert(cells: Parsed, columns: Mapping[int, Column]) -> Converted:
+    """Read the cells at each index as its column says."""
 
     @cache  # The columns of a wide table have few sets of values among them.
     def coding(values: tuple[str, ...], levels: tuple[Level, ...]) -> _Coding:
@@ -36,17 +55,13 @@ def convert(cells: Parsed, columns: Mapping[int, Column]) -> tuple[pd.DataFrame,
                 notices.append(_unseen_notice(others[column.name], column))
         else:
             others[column.name] = _OTHER_KINDS[column.kind](cells, j, column)
-    table = _numbers(cells, numeric, notices)
-    if others:
-        rest = pd.DataFrame(others, copy=False)
-        order = [column.name for column in columns.values()]
-        table = pd.concat([table, rest], axis=1)[order] if numeric else rest
-    return table, notices
+    numbers = _numbers(cells, numeric, notices)
+    return Converted([column.name for column in columns.values()], numbers, others, notices)
 
 
 def convert_one(cells: Parsed, j: int, column: Column) -> pd.Series:
     """`convert` for one column."""
-    return convert(cells, {j: column})[0][column.name]
+    return convert(cells, {j: column}).table()[column.name]
 
 
 def as_written(cells: Parsed, j: int, name: str) -> pd.Series:
@@ -87,11 +102,12 @@ def _numbers(cells: Parsed, names: Mapping[int, str], notices: list[str]) -> pd.
             f"{cell!r} in row {row}, column {cells.positions[j] + 1} ({names[j]!r}) could be a "
             "fraction or thousands. Give the decimal mark with --decimal '.' or --decimal ','."
         )
-    numbers = cells.numbers.T.take(places, axis=0).T
+    adjacent = places and places == list(range(places[0], places[-1] + 1))  # These need no copy.
+    numbers = cells.numbers[:, slice(places[0], places[-1] + 1) if adjacent else places]
     if (infinite := np.isinf(numbers)).any():
         where = listing([names[places[k]] for k in np.flatnonzero(infinite.any(axis=0))])
         notices.append(f"{infinite.sum():,} infinite value(s) in {where} were read as missing.")
-        numbers[infinite] = np.nan
+        numbers = np.where(infinite, np.nan, numbers)
     return pd.DataFrame(numbers, columns=list(names.values()), copy=False)
 
 

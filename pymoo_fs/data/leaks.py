@@ -1,6 +1,7 @@
 """Features that alone give away the target."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -21,32 +22,39 @@ def leaking_columns(X: pd.DataFrame, y: pd.Series) -> list[str]:
     the target, categories that decide the class, and columns that are filled or empty for one
     class only. At most 20,000 rows are looked at.
     """
+    numeric = are_numeric(X)
+    categories = {name: pd.Categorical(cells) for name, cells in X.loc[:, ~numeric].items()}
+    found = set(leaks_among(X.loc[:, numeric], categories, y))
+    return [str(name) for name in X.columns if name in found]
+
+
+def leaks_among(
+    numeric: pd.DataFrame, categories: Mapping[str, pd.Categorical], y: pd.Series
+) -> list[str]:
+    """`leaking_columns`, for features that are already parted by type."""
+    rows: slice | np.ndarray = slice(None)
     if len(y) > _SAMPLE_ROWS:
         rows = np.sort(np.random.default_rng(0).choice(len(y), _SAMPLE_ROWS, replace=False))
-        X, y = X.iloc[rows], y.iloc[rows]
+    y, numbers = y.iloc[rows], numeric.iloc[rows].to_numpy(float, na_value=np.nan)
     labels, classes = pd.factorize(y, use_na_sentinel=False)
     if len(y) < _LEAST_ROWS or len(classes) < 2:
         return []
-    numeric, leaks = are_numeric(X), np.zeros(X.shape[1], dtype=bool)
-    filled = np.zeros(X.shape, dtype=bool, order="F")
-    beyond_luck = _beyond_luck(np.bincount(labels), X.shape[1])
-    if numeric.any():
-        numbers = (X if numeric.all() else X.loc[:, numeric]).to_numpy(float, na_value=np.nan)
-        filled[:, numeric] = ~np.isnan(numbers)
-        if len(classes) <= _MOST_CLASSES and beyond_luck:
-            leaks[numeric] |= _separates(numbers, labels)
-        if len(classes) == 2:
-            leaks[numeric] |= _correlation(numbers, labels) > 0.97
-        elif y.dtype.kind in "iuf":
-            leaks[numeric] |= _correlation(numbers, y.to_numpy(float)) > 0.999
-    if not numeric.all():
-        cells = (X.loc[:, ~numeric] if numeric.any() else X).to_numpy(object)
-        codes = pd.factorize(cells.ravel(order="F"))[0].reshape(cells.shape, order="F")
-        filled[:, ~numeric] = codes >= 0
-        leaks[~numeric] = _decides(codes, labels) & beyond_luck
+    names = [*numeric.columns, *categories]
+    codes = np.array([values.codes[rows] for values in categories.values()], int).reshape(
+        -1, len(y)
+    )
+    beyond_luck = _beyond_luck(np.bincount(labels), len(names))
+    by_value = np.zeros(numbers.shape[1], dtype=bool)
+    if len(classes) <= _MOST_CLASSES and beyond_luck:
+        by_value |= _separates(numbers, labels)
+    if len(classes) == 2:
+        by_value |= _correlation(numbers, labels) > 0.97
+    elif y.dtype.kind in "iuf":
+        by_value |= _correlation(numbers, y.to_numpy(float)) > 0.999
+    leaks = np.append(by_value, _decides(codes, labels) & beyond_luck)
     if len(classes) <= _MOST_CLASSES:
-        leaks |= _marks_a_class(filled, labels)
-    return [str(name) for name in X.columns[leaks]]
+        leaks |= _marks_a_class(np.hstack([~np.isnan(numbers), codes.T >= 0]), labels)
+    return [names[j] for j in np.flatnonzero(leaks)]
 
 
 def _beyond_luck(sizes: np.ndarray, columns: int) -> bool:
@@ -75,17 +83,17 @@ def _correlation(numbers: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _decides(codes: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Which columns have few codes, yet remove nearly all the errors of guessing one label."""
-    (rows, columns), classes = codes.shape, labels.max() + 1
-    span = codes.max() + 2  # A missing cell is -1, and counts as a category.
-    categories, keys = pd.factorize((codes + 1 + span * np.arange(columns)).ravel(order="F"))
-    pairs, counts = np.unique(categories * classes + np.tile(labels, columns), return_counts=True)
-    best = np.zeros(len(keys), dtype=counts.dtype)
+    """Which rows of codes have few values, yet remove nearly all errors of guessing one label."""
+    classes, levels = labels.max() + 1, codes.max(axis=1) + 1
+    few = levels <= min(len(labels) / 4, max(FEW_VALUES, 2 * classes))
+    span = levels[few].max(initial=0) + 1  # A missing cell is -1, and counts as a category.
+    categories = codes[few] + (1 + span * np.arange(few.sum()))[:, None]
+    pairs, counts = np.unique(categories * classes + labels, return_counts=True)
+    best = np.zeros(few.sum() * span, dtype=counts.dtype)
     np.maximum.at(best, pairs // classes, counts)
-    errors = rows - np.bincount(keys // span, best)
-    levels = np.bincount(keys // span, keys % span > 0)
-    few = levels <= min(rows / 4, max(FEW_VALUES, 2 * classes))
-    return few & (errors <= 0.02 * (rows - np.bincount(labels).max()))
+    errors = len(labels) - best.reshape(-1, span).sum(axis=1)
+    few[few] = errors <= 0.02 * (len(labels) - np.bincount(labels).max())
+    return few
 
 
 def _marks_a_class(filled: np.ndarray, labels: np.ndarray) -> np.ndarray:

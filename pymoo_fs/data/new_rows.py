@@ -160,8 +160,9 @@ def _read(
     textual = [k for k, column in enumerate(schema.columns) if column.kind == "category"]
     cells = Parsed(source.frame, options.missing, only=wanted, textual=textual)
     notices = source.notices + _settle_decimals(cells, source, schema, options.decimal)
-    X, remarks = convert(cells, dict(enumerate(schema.columns)))
-    remarks += _range_notices(X, schema)
+    converted = convert(cells, dict(enumerate(schema.columns)))
+    X = converted.table()
+    remarks = converted.notices + _range_notices(X, schema)
     if len(remarks) > _MOST_NOTICES:
         remarks[_MOST_NOTICES:] = [f"So it is in {len(remarks) - _MOST_NOTICES:,} more column(s)."]
     key = places.get(schema.identifier or "", _plain_identifier(source, wanted))

@@ -92,7 +92,7 @@ def _advice(source: Source) -> str:
     hinted = [j for j, name in enumerate(source.names) if TARGET_WORDS & set(name_words(name))]
     worded = np.flatnonzero(cells.worded)[:20].tolist()
     likely = [*hinted, *filter(has_few_values, [last, 0, *worded])]
-    if not likely and worded and last > 1:
+    if not likely and 0 < len(worded) < last / 2:
         return (
             "If each column is a sample and each row a feature, use --transpose, with "
             "--labels FILE if the labels are in another file."

@@ -17,7 +17,7 @@ COMPRESSIONS: dict[str, Callable[..., io.BufferedIOBase]] = {
     ".xz": lzma.LZMAFile,
 }
 # A table has too little prose to tell the legacy code pages apart, so only one is a candidate.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
@@ -37,7 +37,7 @@ def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     if used is None:
         raise DataError("The file is not text, or needs --encoding. Is its extension right?")
     with failing_as(f"The file is not {used} text; give its --encoding"):
-        text = io.TextIOWrapper(io.BytesIO(content), used).read()
+        text = io.IncrementalNewlineDecoder(None, True).decode(content.decode(used), final=True)
     notices = []
     if not (encoding or text.isascii() or used.lower().startswith("utf")):
         word = re.search(r"\w{0,20}[^\0-\x7f]+\w*", text)
