@@ -7,7 +7,7 @@ import pandas as pd
 
 from pymoo_fs.data.cells import Parsed, are_whole
 from pymoo_fs.data.conversion import as_written
-from pymoo_fs.data.dates import AmbiguousDatesError, read_dates
+from pymoo_fs.data.dates import AmbiguousDatesError, counted_dates, read_dates
 from pymoo_fs.data.levels import present_values
 from pymoo_fs.data.notation import GAP
 from pymoo_fs.data.screening import names_rows, screen_numbers, screen_text
@@ -40,6 +40,7 @@ def set_aside(source: Source, rows: Parsed, reasons: Mapping[int, str]) -> pd.Da
             except AmbiguousDatesError as error:
                 source.notices.append(f"{error} Until then they cannot put the rows in order.")
                 continue
+            dates = dates if dates.count() else counted_dates(rows.numbers[:, j])
             if dates.count() > np.count_nonzero(rows.forms[:, j] != GAP) / 2:
                 aside[name] = dates
     return pd.DataFrame(aside, copy=False) if aside else None

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
@@ -19,7 +20,9 @@ DATE_OR_TIME = re.compile(f"{_DAY}|{_TIME}", re.IGNORECASE)
 
 _WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 _YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})"
+_DAY_FIRST, _MONTH_FIRST = r"\3-\2-\1", r"\3-\1-\2"
 _SHORT_YEAR = r"^(\d\d?[-/.]\d\d?[-/.])(\d\d)($|\D)"
+_UNIX_DAY = 25_569  # A spreadsheet's number for 1 January 1970.
 
 
 class AmbiguousDatesError(DataError):
@@ -39,28 +42,21 @@ def read_dates(
         return _naive(column.reset_index(drop=True)), None
     values, codes = cells.text(j)
     text = pd.Series(values, dtype=pd.StringDtype("pyarrow"))
-    text = text.where(
-        text.str.fullmatch(rf"(?i:{_DAY}|(19|20)\d{{6}})") & ~text.isin(cells.missing), ""
-    )
-    text = text.str.replace(_WEEKDAY, "", regex=True)
-    # Two digits are a year from 1969 to 2068, as in `strptime`.
-    text = text.str.replace(_SHORT_YEAR, r"\1#\2\3", regex=True)
-    text = text.str.replace(r"#(69|[7-9])", r"19\1", regex=True).str.replace("#", "20")
+    text = _tidied(text.where(~text.isin(cells.missing), ""))
 
-    def reading(days_first: bool) -> pd.Series:
-        order = r"\3-\2-\1" if days_first else r"\3-\1-\2"
-        dates = _parsed(text.str.replace(_YEAR_LAST, order, regex=True))
+    def reading(order: str | None) -> pd.Series:
+        dates = _parsed(text.str.replace(_YEAR_LAST, order, regex=True) if order else text)
         return dates.take(codes).reset_index(drop=True)
 
     if not text.str.match(_YEAR_LAST).any():
-        return reading(True), None
+        return reading(None), None
     past_twelve = r"(?:1[3-9]|[23]\d)[-/.]"
     days, months = (text.str.match(start + past_twelve).any() for start in ("", r"\d\d?[-/.]"))
-    if days != months:
-        return reading(days), bool(days)
-    if day_first is not None and not days:
-        return reading(day_first), day_first
-    by_day, by_month = reading(True), reading(False)
+    if days or months:
+        day_first = None if days and months else bool(days)
+    if day_first is not None:
+        return reading(_DAY_FIRST if day_first else _MONTH_FIRST), day_first
+    by_day, by_month = reading(_DAY_FIRST), reading(_MONTH_FIRST)
     if not days and by_day.equals(by_month):
         return by_day, None
     if not days and _in_order(by_day) != _in_order(by_month):
@@ -70,6 +66,31 @@ def read_dates(
         f"The dates in {name!r}, such as {values[codes[row]]!r} in row {cells.frame.index[row]}, "
         "could be day/month or month/day. Write them as year-month-day."
     )
+
+
+def counted_dates(numbers: np.ndarray) -> pd.Series:
+    """Read a spreadsheet's day numbers, or Unix seconds or milliseconds; NaT for other numbers."""
+    seconds = np.select(
+        [
+            (numbers > 1e4) & (numbers < 1e5),
+            (numbers > 1e8) & (numbers < 5e9),
+            (numbers > 1e11) & (numbers < 5e12),
+        ],
+        [(numbers - _UNIX_DAY) * 86_400, numbers, numbers / 1000],
+        np.nan,
+    )
+    return _naive(pd.to_datetime(pd.Series(seconds), unit="s"))
+
+
+def _tidied(text: pd.Series) -> pd.Series:
+    """Empty the cells that are not dates, drop weekdays, and give years their century."""
+    text = text.where(text.str.fullmatch(rf"(?i:{_DAY}|(19|20)\d{{6}})"), "")
+    if text.str.match(r"\d{4}|$").all():
+        return text
+    text = text.str.replace(_WEEKDAY, "", regex=True)
+    # Two digits are a year from 1969 to 2068, as in `strptime`.
+    text = text.str.replace(_SHORT_YEAR, r"\1#\2\3", regex=True)
+    return text.str.replace("#(69|[7-9])", r"19\1", regex=True).str.replace("#", "20")
 
 
 def _parsed(text: pd.Series) -> pd.Series:

@@ -53,7 +53,7 @@ def _without_bare_na(text: str, head: list[str], separator: str) -> tuple[str, t
 
     Where it matters, empty the first. Also return the second, if the file has both.
     """
-    if '"' not in "".join(head[1:]):
+    if '"' not in "".join(head[1:]) or not (f"{separator}NA" in text or "\nNA" in text):
         return text, ()
     quoted = '"NA"' in text
     if not (quoted or re.search('"[A-Z]{2}"', "".join(head[1:]))):

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from pymoo_fs.data.dataset import DataError, failing_as
-from pymoo_fs.data.notation import read_numbers
+from pymoo_fs.data.notation import matching, read_numbers
 from pymoo_fs.data.source import Options
 
 _SEPARATORS = [",", ";", "\t", "|", " "]
@@ -76,7 +76,7 @@ def _expected(head: list[str], options: Options) -> list[str]:
 
 
 def _against_rivals(found: Dialect, head: list[str], options: Options) -> Dialect:
-    """If several separators fit every line, take the one that shows known names, or numbers."""
+    """If several separators fit every line, take the one that leaves the others in fewest words."""
     lines = head[len(head) // 8 :] if len(head) > 16 else head  # Past any titles.
     rivals = [
         found._replace(delimiter=s) for s in _SEPARATORS[:-1] if all(s in line for line in lines)
@@ -87,10 +87,10 @@ def _against_rivals(found: Dialect, head: list[str], options: Options) -> Dialec
     for rival in rivals:
         rows = [rival.row(line) for line in lines]
         if len({len(row) for row in rows}) == 1 and len(rows[0]) > 1:
-            cells = [cell.strip() for row in rows for cell in row]
-            numeric = np.mean(~np.isnan(read_numbers(pa.array(cells), ())[0]))
+            cells = pa.array([cell.strip() for row in rows for cell in row])
+            unparted = matching(cells, r"[,;\t|]") & np.isnan(read_numbers(cells, ())[0])
             known = max(options.count_known(rival.row(line)) for line in head[:5])
-            merits[rival] = (numeric, known)
+            merits[rival] = (-unparted.mean(), known)
     if len(merits) < 2 or (found.delimiter and found not in merits):
         return found
     best, *tied = (rival for rival, merit in merits.items() if merit == max(merits.values()))

@@ -164,7 +164,14 @@ def _read(
     X = converted.table()
     remarks = converted.notices + _range_notices(X, schema)
     if len(remarks) > _MOST_NOTICES:
-        remarks[_MOST_NOTICES:] = [f"So it is in {len(remarks) - _MOST_NOTICES:,} more column(s)."]
+        remarks[_MOST_NOTICES:] = [
+            f"{len(remarks) - _MOST_NOTICES:,} more columns have such values."
+        ]
+    if (bare := X.isna().to_numpy().all(axis=1)).any():
+        remarks.append(
+            f"{bare.sum():,} row(s) have no value in any of the columns that are used, from row "
+            f"{source.frame.index[bare.argmax()]}."
+        )
     key = places.get(schema.identifier or "", _plain_identifier(source, wanted))
     identifier = None
     if key is not None:

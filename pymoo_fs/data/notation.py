@@ -26,6 +26,7 @@ POINT, COMMA, UNCLEAR_POINT, UNCLEAR_COMMA = range(1, 5)
 _EXPONENT = r"([eE][+-]?\d+)?"
 _PLAIN = rf"^[+-]?(\d+\.?\d*|\.\d+){_EXPONENT}$"
 _SPACE = r"[ \x{a0}\x{202f}\x{2009}]"
+_FULL_WIDTH = r"^[\x{ff01}-\x{ff5e}]+$"
 _TIDYING = (
     (rf"^([$€£¥]{_SPACE}*-|-{_SPACE}*[$€£¥])$", "0"),  # An accountant's zero.
     (rf"{_SPACE}*[$€£¥%]{_SPACE}*", ""),
@@ -96,6 +97,8 @@ def read_numbers(cells: pa.Array, missing: Iterable[str]) -> tuple[np.ndarray, n
 
 def _formatted_numbers(cells: pa.Array) -> np.ndarray:
     """Read decimal commas, thousands separators, currency and percentages; NaN for the rest."""
+    if (wide := matching(cells, _FULL_WIDTH)).any():
+        cells = pc.if_else(wide, pc.utf8_normalize(cells, "NFKC"), cells)
     tidy, values = cells, np.full(len(cells), np.nan)
     for pattern, replacement in _TIDYING:
         if matching(tidy, pattern).any():

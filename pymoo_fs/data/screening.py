@@ -69,7 +69,7 @@ def screen_numbers(
                 reasons[j] = "row counter"
         elif low[k] >= 10_000 and _DATE_WORDS & set(name_words(heading)):
             reasons[j] = "dates"
-        elif (_may_identify(heading) and _is_identifier(heading, *_counts(values))) or (
+        elif _numbers_identify(heading, values) or (
             first and not heading and _dwarfs(values, high[1:])
         ):
             reasons[j] = "identifier"
@@ -131,6 +131,16 @@ def _is_identifier(heading: str, levels: int, present: int) -> bool:
     if names_subjects(heading):
         return levels > (2 if _is_marked(heading) else FEW_VALUES)
     return levels / present > _least_share(heading)
+
+
+def _numbers_identify(heading: str, values: np.ndarray) -> bool:
+    if not _may_identify(heading):
+        return False
+    levels, present = _counts(values)
+    # Among subjects, the rows without a number count as one more.
+    return _is_identifier(
+        heading, levels + (present < len(values) and names_subjects(heading)), present
+    )
 
 
 def _is_marked(heading: str) -> bool:

@@ -20,6 +20,12 @@ def test_spellings(form, read_with):
     assert (data.aside, data.dropped) == (None, {})
 
 
+@pytest.mark.parametrize(("origin", "unit"), [("1899-12-30", "D"), ("1970", "s"), ("1970", "ms")])
+def test_dates_as_counts(origin, unit, read_with):
+    counts = (DAYS - pd.Timestamp(origin)) // pd.Timedelta(1, unit)
+    assert read_with({"date": counts}).aside["date"].tolist() == DAYS.tolist()
+
+
 def test_zones_gaps_and_times(read_with):
     cells = ["2024-01-05T10:00+02:00", "", "1/25/2024 3:30 PM", "NA"] * 10
     expected = pd.to_datetime(["2024-01-05 08:00", None, "2024-01-25 15:30", None] * 10)

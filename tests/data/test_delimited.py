@@ -107,6 +107,7 @@ def test_quoted_line_breaks_and_quotes(read):
             ["0.1", "9007199254740993", "2.2250738585072011e-308"],
             [0.1, 2.0**53, 2.225073858507201e-308],
         ),
+        (["\uff0d\uff12\uff0e\uff15", "\uff15\uff10\uff05", "1"], [-2.5, 0.5, 1]),
         (["007.5", "012", "3"], [7.5, 12, 3]),
     ],
 )
@@ -154,6 +155,7 @@ def test_r_row_names_with_dots(read, frame, assert_same):
 def test_two_separators_that_both_fit(read):
     data = read("mass, kg;size, m;class\n70,5;1,8;a\n61,2;1,6;b\n80,1;1,9;a\n")
     assert data.X["mass, kg"].tolist() == [70.5, 61.2, 80.1]
+    assert read("4,5;yes\n-7,1;no\n6,7;yes\n", target="last").X.iloc[0, 0] == 4.5
     content = "p;q,r\n" + "a;b,c\nd;e,f\n" * 3
     with pytest.raises(DataError, match="Both ',' and ';'"):
         read(content, target="last")

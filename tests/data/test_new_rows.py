@@ -62,8 +62,9 @@ def test_one_column_and_its_gaps(content, expected, apply, read_with):
 
 
 def test_row_of_gaps_is_a_row_and_an_empty_line_is_not(apply, read_with):
-    X = apply("visits,größe\n,\n\n1,2\n,\n", read_with({}), ["visits", "größe"]).X
-    np.testing.assert_array_equal(X["visits"], [np.nan, 1, np.nan])
+    rows = apply("visits,größe\n,\n\n1,2\n,\n", read_with({}), ["visits", "größe"])
+    np.testing.assert_array_equal(rows.X["visits"], [np.nan, 1, np.nan])
+    assert rows.notices[0].startswith("2 row(s) have no value")
 
 
 @pytest.mark.parametrize(
