@@ -33,7 +33,9 @@ REPEATS = 2
 def write_table(path: Path, rows: int, numeric: int, text: int, named: bool) -> None:
     """Write normal draws with four decimals, words of four kinds, and a text label."""
     rng = np.random.default_rng(0)
-    columns = {"id": np.char.add("P", rng.permutation(rows).astype(str))} if named else {}
+    columns: dict[str, np.ndarray] = {}
+    if named:
+        columns["id"] = np.char.add("P", rng.permutation(rows).astype(str))
     columns |= {f"x{j}": rng.normal(size=rows).round(4) for j in range(numeric)}
     columns |= {f"t{j}": rng.choice(["north", "south", "east", "west"], rows) for j in range(text)}
     columns["class"] = rng.choice(["yes", "no"], rows)
@@ -66,7 +68,7 @@ def main() -> None:
             assert schema is not None
             selected = schema.only(schema.names[:SELECTED])
             pandas = seconds(partial(pd.read_csv, path))
-            ours = map(seconds, [partial(read_table, path), partial(read_rows, path, selected)])
+            ours = seconds(partial(read_table, path)), seconds(partial(read_rows, path, selected))
             kinds = {"numeric": numeric, "text": text, "identifier": int(named)}
             cells = [
                 f"{rows:,}",

@@ -1,5 +1,6 @@
 """Making a `Dataset` of a file's columns: infer their schema, then apply it."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -135,7 +136,11 @@ def _schema(
     source: Source, columns: dict[int, Column], target: int, key: int | None, options: Options
 ) -> Schema:
     identifier = None if key is None else source.names[key]
-    schema = Schema(tuple(columns.values()), options.missing, identifier, options.transpose)
+    counts = Counter(source.headings)
+    repeated = tuple(column.name for column in columns.values() if counts[column.name] > 1)
+    schema = Schema(
+        tuple(columns.values()), options.missing, identifier, repeated, options.transpose
+    )
     if not source.positional:
         return schema
     own = [j for j in (*columns, key) if j is not None and j < source.width]

@@ -179,7 +179,7 @@ class Parsed:
         values, forms = notation.read_numbers(distinct, self.missing)
         numbers, forms = values.take(codes.T).T, forms.take(codes.T).T
         self.numbers[:, columns], self.forms[:, columns] = numbers, forms
-        words, coded, dashed = ((forms == form).any(axis=0) for form in (WORD, CODE, DASH))
+        words, coded, dashed = (np.equal(forms, form).any(axis=0) for form in (WORD, CODE, DASH))
         coded[coded] = are_whole(numbers[:, coded])
         dashed[dashed] = np.isnan(numbers[:, dashed]).all(axis=0)
         self.worded[columns] |= words | coded | dashed

@@ -40,8 +40,7 @@ def read_delimited(text: str, options: Options) -> Source:
     dialect = detect_dialect(head, separator, options)
     check_size(columns=head[-1].count(dialect.delimiter) + 1)
     text, literal = _without_bare_na(text, head, dialect.delimiter)
-    # Arrow cannot tell an empty line from a row of empty cells, and in new rows that matters.
-    is_long = len(text) > _LONG * len(head[-1]) and not (options.schema and "\n\n" in text)
+    is_long = _suits_arrow(text, dialect, head[-1], options)
     rows = _split_long(text, dialect, head[-1]) if is_long else None
     source = find_table(*(rows or _split(text, dialect)), options)
     source.european, source.literal = dialect.delimiter == ";", literal
@@ -63,6 +62,18 @@ def _without_bare_na(text: str, head: list[str], separator: str) -> tuple[str, t
     return emptied, ("NA",) if quoted and emptied != text else ()
 
 
+def _suits_arrow(text: str, dialect: Dialect, line: str, options: Options) -> bool:
+    """Whether a text has many rows like `line`, and needs nothing that Arrow lacks."""
+    separator, quote = dialect.delimiter, dialect.quotechar
+    if len(text) <= _LONG * len(line) or not separator.isascii():
+        return False
+    if separator == " " or text.find(f" {quote}", 0, text.rfind(quote) + 1) >= 0:
+        return False  # It does not skip the spaces before a cell.
+    # Nor can it tell an empty line from a row of gaps, which new rows without extras may have.
+    is_bare = options.schema and len(dialect.row(line)) <= len(options.schema.columns)
+    return not (is_bare and "\n\n" in text)
+
+
 def _split(text: str, dialect: Dialect) -> tuple[pd.DataFrame, pd.Series]:
     """Return the padded rows and their widths. On a wide table this is faster than Arrow."""
     check_size(rows=text.count("\n"), cells=text.count(dialect.delimiter))
@@ -79,24 +90,23 @@ def _split(text: str, dialect: Dialect) -> tuple[pd.DataFrame, pd.Series]:
 
 def _split_long(text: str, dialect: Dialect, line: str) -> tuple[pd.DataFrame, pd.Series] | None:
     """`_split` by Arrow, for rows mostly as wide as `line`. None if Arrow cannot do it."""
-    separator, quote = dialect.delimiter, dialect.quotechar
-    quoted, odd = quote in text, {}
-    if separator == " " or not separator.isascii() or (quoted and f" {quote}" in text):
-        return None  # It does not skip the spaces before a cell.
+    quoted, odd = dialect.quotechar in text, {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         odd[row.number] = dialect.row(row.text)
         return "skip"
 
     names = [str(j) for j in range(len(dialect.row(line)))]
+    # An array's last buffer is its strings in UTF-8, so this joins and encodes with one copy.
+    content = pa.array([text, f"\n{_END}" if quoted else ""], pa.large_string()).buffers()[-1]
     block = min(max(2**20, _LONG * len(line)), 2**30)
     try:
         table = pyarrow.csv.read_csv(
-            pa.py_buffer((f"{text}\n{_END}" if quoted else text).encode()),
+            content,
             pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=False),
             pyarrow.csv.ParseOptions(
-                delimiter=separator,
-                quote_char=quote,
+                delimiter=dialect.delimiter,
+                quote_char=dialect.quotechar,
                 escape_char=dialect.escapechar or False,
                 newlines_in_values=quoted,
                 ignore_empty_lines=False,
@@ -114,10 +124,8 @@ def _split_long(text: str, dialect: Dialect, line: str) -> tuple[pd.DataFrame, p
             return None
         table = table[: len(table) - text.endswith("\n")]
     rows = table.to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
-    rows.index, rows.columns = (
-        pd.RangeIndex(1, len(rows) + len(odd) + 1).drop(odd),
-        range(len(names)),
-    )
+    rows.index = pd.RangeIndex(1, len(rows) + len(odd) + 1).drop(odd)
+    rows.columns = range(len(names))
     widths = pd.Series(len(names), rows.index)
     if not odd:
         return rows, widths

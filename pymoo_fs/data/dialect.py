@@ -50,7 +50,7 @@ def detect_dialect(head: list[str], separator: str | None, options: Options) -> 
     if len(candidates) == 1:
         return Dialect(candidates[0], quote, escape)
     dialect = _against_rivals(
-        Dialect(found.delimiter if found else "", quote, escape), head, options
+        Dialect((found and found.delimiter) or "", quote, escape), head, options
     )
     if not (dialect.delimiter or options.schema):
         raise DataError("No columns were found. Give the character between them with --separator.")
@@ -70,9 +70,10 @@ def _expected(head: list[str], options: Options) -> list[str]:
             best, separators = most, [s for s, count in counts.items() if count == most]
         if best >= len(schema.columns):
             break
-    if separators or not schema.width:
+    if separators or not schema.width or len(head) > 2:  # More lines are enough for the detector.
         return separators
-    return [s for s in _SEPARATORS if 0 <= schema.width - len(Dialect(s).row(head[-1])) <= 1]
+    # A comma may be a decimal mark and a space may be padding, so the others go first.
+    return [s for s in ";\t|, " if 0 <= schema.width - len(Dialect(s).row(head[-1])) <= 1][:1]
 
 
 def _against_rivals(found: Dialect, head: list[str], options: Options) -> Dialect:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from pymoo_fs.data.cells import text_of
 from pymoo_fs.data.dataset import DataError
+from pymoo_fs.data.dates import DATE_OR_TIME
 from pymoo_fs.data.source import Source, check_size
 
 
@@ -30,8 +31,8 @@ def from_frame(frame: pd.DataFrame, *, counters: bool = False) -> Source:
         counts = level.name is None and level.dtype.kind in "iu"
         if counts and not (counters and not isinstance(level, pd.RangeIndex)):
             continue
-        reason = "row counter" if counts else "dates" if _is_dated(level.dtype) else "identifier"
-        unusable[frame.shape[1]] = reason
+        dated = _is_dated(level.dtype) or all(DATE_OR_TIME.fullmatch(str(v)) for v in level[:20])
+        unusable[frame.shape[1]] = "row counter" if counts else "dates" if dated else "identifier"
         cells = level.to_timestamp() if isinstance(level, pd.PeriodIndex) else level
         name = "index" if level.name is None else level.name
         frame = pd.concat([frame, pd.Series(cells, frame.index, name=name)], axis=1)
@@ -42,7 +43,7 @@ def transposed(source: Source) -> Source:
     """Turn a table whose columns are samples. Its index or first column names the features."""
     if source.width < 2 and not source.added:
         raise DataError("--transpose needs a column of names and a column for each sample.")
-    indexed = source.unusable.get(source.width) == "identifier"
+    indexed = source.unusable.get(source.width) in ("identifier", "dates")
     names = text_of(source.frame, source.width if indexed else 0).cells().tolist()
     samples = slice(0 if indexed else 1, source.width)
     frame = pd.DataFrame(cells := source.frame.iloc[:, samples].to_numpy().T, dtype=cells.dtype)

@@ -107,8 +107,9 @@ class Inference:
     def _typed(self, j: int) -> Column | None:
         """The type of labels that came from Python, which they keep."""
         name, labels = self.source.names[j], self.source.frame.iloc[:, j].dropna()
-        if isinstance(labels.dtype, pd.CategoricalDtype):
-            levels = labels.cat.remove_unused_categories().cat.categories
+        is_long = labels.dtype.kind in "iu" and (labels.abs() >= 2**53).any()  # For a float.
+        if is_long or isinstance(labels.dtype, pd.CategoricalDtype):
+            levels = labels.astype("category").cat.remove_unused_categories().cat.categories
             if infer_dtype(levels) in _KINDS:
                 return Column(name, "category", levels=tuple(sorted(levels.tolist())))
         elif kind := _KINDS.get(infer_dtype(labels)):

@@ -15,7 +15,7 @@ from pymoo_fs.data.files import PathOrFrame, read_source
 from pymoo_fs.data.layout import used_columns
 from pymoo_fs.data.levels import present_values
 from pymoo_fs.data.schema import Schema
-from pymoo_fs.data.screening import names_rows, screen_text
+from pymoo_fs.data.screening import names_rows, names_subjects, screen_text
 from pymoo_fs.data.source import NameOrPosition, Options, Source, markers
 
 _SAMPLE_ROWS = 1000
@@ -86,8 +86,9 @@ def _open(path: PathOrFrame, schema: Schema, options: Options) -> tuple[Source, 
     """Return the table, and the index of each column of the schema and perhaps its identifier."""
     source = read_source(path, options)
     places = _by_name(source, schema)
-    if schema.width and not places.keys() & set(schema.positions):
-        places = _by_position(source, schema, schema.width)
+    is_named = places.keys() >= set(schema.names) or (places and not source.positional)
+    if schema.width and not is_named:
+        places = _by_position(source, schema, schema.width) | places
     if absent := [name for name in schema.names if name not in places]:
         found = f"Its columns are {listing(source.names, 12)}."
         raise DataError(
@@ -100,14 +101,14 @@ def _open(path: PathOrFrame, schema: Schema, options: Options) -> tuple[Source, 
 def _by_name(source: Source, schema: Schema) -> dict[str, int]:
     by_name, by_heading = {}, defaultdict(list)
     for j, (name, heading) in enumerate(zip(source.names, source.headings, strict=True)):
-        if heading or not source.positional:
+        if heading or not (source.positional or schema.width):
             by_name[name] = j
             by_heading[(heading or name).casefold()].append(j)
     places = {}
     for name in schema.names:
         found = by_heading.get(name.casefold()) or ([by_name[name]] if name in by_name else [])
         found = [j for j in found if source.headings[j] == name] or found
-        if any(
+        if name not in schema.repeated and any(
             not source.frame.iloc[:, j].equals(source.frame.iloc[:, found[0]]) for j in found[1:]
         ):
             positions = " or ".join(str(j + 1) for j in found)
@@ -163,10 +164,8 @@ def _read(
     converted = convert(cells, dict(enumerate(schema.columns)))
     X = converted.table()
     remarks = converted.notices + _range_notices(X, schema)
-    if len(remarks) > _MOST_NOTICES:
-        remarks[_MOST_NOTICES:] = [
-            f"{len(remarks) - _MOST_NOTICES:,} more columns have such values."
-        ]
+    if (more := len(remarks) - _MOST_NOTICES) > 0:
+        remarks[_MOST_NOTICES:] = [f"{more:,} more column(s) have such values."]
     if (bare := X.isna().to_numpy().all(axis=1)).any():
         remarks.append(
             f"{bare.sum():,} row(s) have no value in any of the columns that are used, from row "
@@ -215,18 +214,16 @@ def _range_notices(X: pd.DataFrame, schema: Schema) -> list[str]:
 
 
 def _plain_identifier(source: Source, wanted: list[int]) -> int | None:
-    """A further column named as an identifier, or a first one of text that never repeats."""
+    """A further column that is named for subjects, or that never repeats and looks like names."""
     others = sorted(set(range(len(source.names))).difference(wanted))
     for j in others:
-        if source.unusable.get(j) == "identifier" or names_rows(source.headings[j]):
+        heading = source.headings[j]
+        if source.unusable.get(j) == "identifier" or names_subjects(heading):
             return j
-    if others[:1] == [0]:
-        top = Parsed(source.frame[:_SAMPLE_ROWS], only=[0])
-        values, rows = present_values(top, 0), len(top.frame)
-        if (
-            top.worded[0]
-            and len(values) == rows
-            and screen_text(values, rows, rows, "") == "identifier"
-        ):
-            return 0
+        if j == 0 or names_rows(heading):
+            top = Parsed(source.frame[:_SAMPLE_ROWS], only=[j])
+            values, rows = present_values(top, 0), len(top.frame)
+            is_scattered = top.worded[0] and screen_text(values, rows, rows, "") == "identifier"
+            if len(values) == rows and (is_scattered or names_rows(heading)):
+                return j
     return None

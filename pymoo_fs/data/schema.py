@@ -39,6 +39,7 @@ class Schema:
         columns: The features in order, then the target, groups, time and weights.
         missing: The user's markers of a missing value.
         identifier: The name of the column that names the rows, if any.
+        repeated: The names that headed several columns, and so mean the first of them.
         transposed: Whether the file had a column for each sample.
         width: The number of columns in a file that has no header, else None.
         positions: Where in such a file the columns and the identifier were, from 1.
@@ -48,6 +49,7 @@ class Schema:
     columns: tuple[Column, ...] = field(repr=False)
     missing: tuple[str, ...] = ()
     identifier: str | None = None
+    repeated: tuple[str, ...] = ()
     transposed: bool = False
     width: int | None = None
     positions: Mapping[str, int] = field(default_factory=dict, repr=False)
@@ -63,8 +65,14 @@ class Schema:
         wanted, known = dict.fromkeys(names), {column.name: column for column in self.columns}
         if unknown := [name for name in wanted if name not in known]:
             raise DataError(f"The schema has no column {listing(unknown)}.")
-        positions = {n: p for n, p in self.positions.items() if n in wanted or n == self.identifier}
-        return replace(self, columns=tuple(known[name] for name in wanted), positions=positions)
+        return replace(
+            self,
+            columns=tuple(known[name] for name in wanted),
+            repeated=tuple(name for name in self.repeated if name in wanted),
+            positions={
+                n: p for n, p in self.positions.items() if n in wanted or n == self.identifier
+            },
+        )
 
     def to_dict(self) -> dict[str, object]:
         """Return the schema as strict JSON. Fields that are not set are left out."""
@@ -116,6 +124,10 @@ def _is_position(value: object) -> bool:
     return type(value) is int and value >= 1
 
 
+def _are_texts(value: object) -> bool:
+    return type(value) is list and all(type(item) is str for item in value)
+
+
 def _is_range(value: object) -> bool:
     return (
         type(value) is list
@@ -143,7 +155,8 @@ _COLUMN_FIELDS: dict[str, Callable[[object], bool]] = {
 }
 _SCHEMA_FIELDS: dict[str, Callable[[object], bool]] = {
     "columns": lambda value: type(value) is list,
-    "missing": lambda value: type(value) is list and all(type(v) is str for v in value),
+    "missing": _are_texts,
+    "repeated": _are_texts,
     "identifier": lambda value: type(value) is str,
     "transposed": lambda value: type(value) is bool,
     "width": _is_position,

@@ -37,7 +37,7 @@ def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     if used is None:
         raise DataError("The file is not text, or needs --encoding. Is its extension right?")
     with failing_as(f"The file is not {used} text; give its --encoding"):
-        text = io.IncrementalNewlineDecoder(None, True).decode(content.decode(used), final=True)
+        text = content.decode(used)
     notices = []
     if not (encoding or text.isascii() or used.lower().startswith("utf")):
         word = re.search(r"\w{0,20}[^\0-\x7f]+\w*", text)
@@ -45,6 +45,8 @@ def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
             f"The file is not Unicode, and was read as Western European ({used}). If "
             f"{shorten(word[0] if word else text)!r} looks wrong, give its --encoding."
         )
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:  # Fixed-width exports pad with it.
         text = text.replace("\0", "")
     return text.removeprefix("\ufeff"), notices

@@ -74,8 +74,8 @@ def read_arff(text: str) -> Source:
             check_size(rows=len(lines.lines) - len(names), columns=len(names))
             frame = pd.DataFrame(list(content["data"]), list(lines.weights), names)
         except arff.ArffException as error:
-            error.line = lines.number
-            cause = shorten(str(error), 160).rstrip(".")
+            # The parser does not count the lines of data, and is not shown the others.
+            cause = shorten(re.sub(r",? (at|in) line -?\d+", "", str(error)), 160).rstrip(".")
             raise DataError(
                 f"The file is not valid ARFF in line {lines.number} ({cause})."
             ) from error

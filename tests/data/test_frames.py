@@ -19,8 +19,16 @@ def test_frame_is_read_as_a_file_is_and_left_alone(frame, assert_same):
 
 @pytest.mark.parametrize(
     "labels",
-    [ILL == 1, ILL, ILL * 1.0, ILL.astype(str), pd.Categorical(ILL), pd.Categorical(ILL == 1)],
-    ids=["bool", "int", "float", "str", "int category", "bool category"],
+    [
+        ILL == 1,
+        ILL,
+        ILL + 2**60,
+        ILL * 1.0,
+        ILL.astype(str),
+        pd.Categorical(ILL),
+        pd.Categorical(ILL == 1),
+    ],
+    ids=["bool", "int", "long", "float", "str", "int category", "bool category"],
 )
 def test_labels_keep_their_type(labels, frame):
     table = frame.assign(**{"class": labels})
@@ -48,6 +56,7 @@ def test_index_is_no_feature(frame, assert_same):
     data = read_table(frame.set_axis(days), target="last")
     assert_same(data)
     assert data.aside["index"].tolist() == days.tz_localize(None).tolist()
+    assert read_table(frame.set_axis(days.strftime("%F"))).aside.equals(data.aside)
     assert read_table(frame.set_axis(np.arange(40) * 3)).dropped == {}
 
 

@@ -128,11 +128,23 @@ def test_refusals(content, message, apply, read_with):
         apply(content, read_with({}), NAMES)
 
 
+def test_heading_that_was_repeated_in_training_too(apply, read):
+    X = apply("x,x\n7,8\n", read("x,x,class\n1,2,a\n3,4,b\n"), ["x", "x_2"]).X
+    assert X.to_numpy().tolist() == [[7, 8]]
+
+
+@pytest.mark.parametrize("content", ["1,5;2,5\n", "1.5, 2.5\n", "u,v\n1.5,2.5\n"])
+def test_one_row_without_names(content, apply, read):
+    data = read("0.5,2,a\n1,3.5,b\n" * 4, target="last")
+    assert apply(content, data, ["column_2"]).X["column_2"].tolist() == [2.5]
+
+
 def test_identifier_is_as_written(apply, read_with):
     data = read_with({"who": [f"P{i}" for i in range(40)]})
     identifier = apply("id,visits,WHO\n1,2,007\n", data, ["visits"]).identifier
     assert (identifier.name, identifier.tolist()) == ("who", ["007"])
     assert apply("visits,case_id\n2,08\n", data, ["visits"]).identifier.tolist() == ["08"]
+    assert apply("visits,code\n2,a\n3,a\n", data, ["visits"]).identifier is None
 
 
 def test_target_has_the_training_labels(apply, read_with):
@@ -163,6 +175,12 @@ def test_unclear_positions_are_refused(content, message, apply, read):
     data = read("0,1.5,2,5\n1,2.5,4,9\n" * 4, target="first")
     with pytest.raises(DataError, match=message):
         apply(content, data, ["column_2"])
+
+
+def test_labels_of_a_mat_file(apply, read):
+    content = saved(lambda file: savemat(file, {"X": [[1, 2, 3], [2, 7, 1]], "Y": [0, 1]}))
+    X = apply(content, read(content, "a.mat"), ["column_2", "Y"], "b.mat").X
+    assert X.to_dict("list") == {"column_2": [2, 7], "Y": [0, 1]}
 
 
 def test_matrix_formats_by_position(apply, read):
