@@ -188,8 +188,9 @@ def test_empty_sheet(read):
         read(workbook({"Data": pd.DataFrame()}), "a.xlsx")
 
 
-def test_numbers_of_a_sheet_are_never_thousands(read, frame, assert_same):
-    assert_same(read(workbook({"Data": frame}), "a.xlsx", decimal=","))
+def test_numbers_of_a_sheet_are_never_thousands(read, frame):
+    content = workbook({"Data": frame.assign(dose=[1.234, "2.345"] * 20)})
+    assert read(content, "a.xlsx", decimal=",").X["dose"].tolist() == [1.234, 2345] * 20
 
 
 def test_durations_are_hours(read, frame):
