@@ -50,8 +50,8 @@ def rescored(study: Study) -> list[float]:
     """Sindhu et al. score each run's subset again, by 10 x 10 folds of the same rows."""
     (case,) = study.cases.values()
     problem = FeatureSelectionProblem(
-        case.data.X,
-        case.data.target.labels,
+        case.rows.X,
+        case.rows.target.labels,
         estimator=case.protocol.estimator,
         scale=case.protocol.scale,
         cv=RepeatedKFold(n_splits=10, n_repeats=10, random_state=0),

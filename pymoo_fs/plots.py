@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import cycle
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,7 +10,19 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodF
 
 from pymoo_fs.indicators import WEIGHT, convergence, reference_front
 
-__all__ = ["plot_convergence", "plot_errors", "plot_frequencies", "plot_fronts"]
+if TYPE_CHECKING:
+    from pymoo_fs.selection.assessment import Assessment
+
+__all__ = [
+    "plot_calibration",
+    "plot_convergence",
+    "plot_errors",
+    "plot_frequencies",
+    "plot_fronts",
+    "plot_precision_recall",
+    "plot_predicted",
+    "plot_roc",
+]
 
 
 def plain(text: object) -> str:
@@ -83,24 +95,88 @@ def plot_convergence(
     return ax
 
 
-def plot_errors(assessment: Any, ax: Axes | None = None) -> Axes:
+def plot_errors(assessment: "Assessment", ax: Axes | None = None) -> Axes:
     """Search error and held-out error against size, beside the baselines of an assessment."""
-    ax, curve = _axes(ax), assessment.by_size
-    ax.plot(curve["size"], curve["search_error"], "o--", label="Search (optimistic)", color="C1")
-    ax.plot(curve["size"], curve["held_out_error"], "o-", label="Held out", color="C0")
-    error, (low, high), size = assessment.error, assessment.interval, np.mean(assessment.sizes)
+    assessment = assessment.internal or assessment
+    ax, curve, value = _axes(ax), assessment.by_size, np.vectorize(assessment.style.value)
+    ax.plot(
+        curve["size"], value(curve["search_error"]), "o--", label="Search (optimistic)", color="C1"
+    )
+    ax.plot(curve["size"], value(curve["held_out_error"]), "o-", label="Held out", color="C0")
+    centre, size = value(assessment.error), np.mean(assessment.sizes)
+    reach = np.abs(np.sort(value(assessment.interval)) - centre)[:, None]
     style: dict[str, Any] = {"fmt": "D", "color": "C2", "capsize": 4, "zorder": 3}
-    ax.errorbar(size, error, [[error - low], [high - error]], label="Selection, held out", **style)
-    ax.axhline(assessment.all_features_error, color="0.3", linestyle=":", label="All features")
-    ax.axhline(assessment.dummy_error, color="C3", linestyle=":", label="Dummy")
+    ax.errorbar(
+        size,
+        centre,
+        reach if np.isfinite(reach).all() else None,
+        label="Selection, held out",
+        **style,
+    )
+    ax.axhline(
+        value(assessment.all_features_error), color="0.3", linestyle=":", label="All features"
+    )
+    ax.axhline(value(assessment.dummy_error), color="C3", linestyle=":", label="No features")
     size_axis(ax, [*curve["size"], round(size)], assessment.size_label)
-    ax.set_ylabel(plain(f"Error, scored by {assessment.scoring}"))
-    ax.set_ylim(bottom=min(0, low))
+    title = assessment.style.title
+    ax.set_ylabel(plain(title[0].upper() + title[1:]))
+    if assessment.style.is_lower_better:
+        ax.set_ylim(bottom=0)
     ax.legend()
     return ax
 
 
-def plot_frequencies(assessment: Any, ax: Axes | None = None, top: int = 20) -> Axes:
+def _curve(
+    ax: Axes | None, points: list[list[float]], name: str, style: str, **labels: str
+) -> Axes:
+    if not points:
+        raise ValueError(f"this assessment has no {name}; its task or its model gives none")
+    ax = _axes(ax)
+    ax.plot(*np.transpose(points)[:2], style, markersize=4)
+    ax.set(**labels)
+    return ax
+
+
+def _diagonal(ax: Axes) -> Axes:
+    low, high = min(ax.get_xlim()[0], ax.get_ylim()[0]), max(ax.get_xlim()[1], ax.get_ylim()[1])
+    ax.plot([low, high], [low, high], ":", color="0.5")
+    ax.set(xlim=(low, high), ylim=(low, high))
+    return ax
+
+
+def plot_roc(assessment: "Assessment", ax: Axes | None = None) -> Axes:
+    """The ROC curve of the held-out predictions."""
+    labels = {"xlabel": "False positive rate", "ylabel": "True positive rate"}
+    return _diagonal(_curve(ax, assessment.curves.roc, "ROC curve", "-", **labels))
+
+
+def plot_precision_recall(assessment: "Assessment", ax: Axes | None = None) -> Axes:
+    """Precision against recall for the held-out predictions."""
+    points = assessment.curves.precision_recall
+    ax = _curve(ax, points, "precision-recall curve", "-", xlabel="Recall", ylabel="Precision")
+    ax.set(xlim=(0, 1.02), ylim=(0, 1.02))
+    return ax
+
+
+def plot_calibration(assessment: "Assessment", ax: Axes | None = None) -> Axes:
+    """How often the positive class occurs among held-out rows of a similar probability."""
+    labels = {"xlabel": "Predicted probability", "ylabel": "Observed share"}
+    return _diagonal(_curve(ax, assessment.curves.calibration, "calibration curve", "o-", **labels))
+
+
+def plot_predicted(assessment: "Assessment", ax: Axes | None = None, rows: bool = True) -> Axes:
+    """Actual against predicted values: their mean and 10th to 90th percentile, and the `rows`."""
+    ax = _curve(
+        ax, assessment.curves.fit, "predicted quantity", "o-", xlabel="Predicted", ylabel="Actual"
+    )
+    said, _, low, high = np.transpose(assessment.curves.fit)
+    ax.fill_between(said, low, high, alpha=0.2, linewidth=0)
+    if rows and (table := assessment.predictions) is not None:
+        ax.scatter(table["prediction"], table["actual"], 6, "0.4", alpha=0.3, linewidths=0)
+    return _diagonal(ax)
+
+
+def plot_frequencies(assessment: "Assessment", ax: Axes | None = None, top: int = 20) -> Axes:
     """How often each of the `top` features was selected across the folds of an assessment."""
     ax, shares = _axes(ax), assessment.frequencies.sort_values(ascending=False, kind="stable")
     shares = shares[shares > 0].iloc[:top]

@@ -4,8 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms import transfer
-from pymoo_fs.algorithms.base import Phase, Search
+from pymoo_fs.algorithms.core import transfer
+from pymoo_fs.algorithms.core.base import Phase, Search
 
 _TRANSFERS = {"S": transfer.sigmoid, "V": transfer.erf}
 

@@ -5,8 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms import transfer
-from pymoo_fs.algorithms.base import Members, Phase, Search
+from pymoo_fs.algorithms.core import transfer
+from pymoo_fs.algorithms.core.base import Members, Phase, Search
 
 TRANSFERS = {
     "S1": transfer.sigmoid,

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.base import Members, Phase, Search
 
 
 def sine_cosine_step(

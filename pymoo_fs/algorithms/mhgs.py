@@ -4,8 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms.base import Members, Phase, Search
-from pymoo_fs.algorithms.gradient import amplitude, escape_jump, gradient_rule
+from pymoo_fs.algorithms.core.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.gradient import amplitude, escape_jump, gradient_rule
 
 
 class MHGS(Search):

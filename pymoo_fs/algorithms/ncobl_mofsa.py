@@ -4,8 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms.base import Members, Phase, Search
-from pymoo_fs.algorithms.pareto import front_ranks, pareto_order
+from pymoo_fs.algorithms.core.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.pareto import front_ranks, pareto_order
 
 
 class NCOBLMOFSA(Search):

@@ -1,59 +1,10 @@
-"""Operators for pymoo's own genetic algorithms on a `FeatureSelectionProblem`."""
+"""Binary operators for pymoo's own genetic algorithms."""
 
-from typing import Any
+from pymoo_fs.algorithms.core.operators import (
+    BalancedMutation,
+    MaskDuplicateElimination,
+    SparseSampling,
+    SubsetRepair,
+)
 
-import numpy as np
-from pymoo.core.duplicate import DuplicateElimination
-from pymoo.core.mutation import Mutation
-from pymoo.core.repair import Repair
-from pymoo.core.sampling import Sampling
-
-from pymoo_fs.scoring.cache import mask_keys
-
-
-class SparseSampling(Sampling):
-    """Masks whose sizes are log-uniform. Fair bits almost never give a small subset."""
-
-    def _do(
-        self, problem: Any, n_samples: int, *args: Any, random_state: Any = None, **kwargs: Any
-    ) -> np.ndarray:
-        space = problem.space
-        logs = random_state.uniform(np.log(space.smallest), np.log(space.largest + 1), n_samples)
-        return space.sample(np.exp(logs).astype(int), random_state)
-
-
-def flip_balanced(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Flip each bit with the chance 1 / (1 + the number of bits like it in its mask)."""
-    size = masks.sum(axis=1, keepdims=True)
-    alike = np.where(masks, size, masks.shape[1] - size)
-    return masks ^ (rng.random(masks.shape) < 1 / (alike + 1))
-
-
-class BalancedMutation(Mutation):
-    """Drops one feature and adds one, on average. Plain bit flips pull towards half of all."""
-
-    def _do(
-        self, problem: Any, X: np.ndarray, *args: Any, random_state: Any = None, **kwargs: Any
-    ) -> np.ndarray:
-        return flip_balanced(X, random_state)
-
-
-class SubsetRepair(Repair):
-    """Brings masks within the problem's limits."""
-
-    def _do(
-        self, problem: Any, X: np.ndarray, random_state: Any = None, **kwargs: Any
-    ) -> np.ndarray:
-        return problem.space.repair(X.astype(bool), random_state)
-
-
-class MaskDuplicateElimination(DuplicateElimination):
-    """Finds repeated masks by hashing their bits."""
-
-    def _do(self, pop: Any, other: Any, is_duplicate: np.ndarray) -> np.ndarray:
-        seen = set() if other is None else set(mask_keys(np.array([member.X for member in other])))
-        for row, key in enumerate(mask_keys(np.array([member.X for member in pop]))):
-            is_duplicate[row] = key in seen
-            if other is None:
-                seen.add(key)
-        return is_duplicate
+__all__ = ["BalancedMutation", "MaskDuplicateElimination", "SparseSampling", "SubsetRepair"]

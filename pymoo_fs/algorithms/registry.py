@@ -5,18 +5,18 @@ from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
-from pymoo_fs.algorithms.base import Search
 from pymoo_fs.algorithms.baselines import BASELINES
+from pymoo_fs.algorithms.baselines.exhaustive import Exhaustive
+from pymoo_fs.algorithms.baselines.nsga2 import SubsetNSGA2
+from pymoo_fs.algorithms.baselines.random_search import RandomSearch
 from pymoo_fs.algorithms.bmsgo import BMSGO, MSGO
-from pymoo_fs.algorithms.entry import Entry
-from pymoo_fs.algorithms.exhaustive import Exhaustive
+from pymoo_fs.algorithms.core.base import Search
+from pymoo_fs.algorithms.core.entry import Entry
 from pymoo_fs.algorithms.guided import Guided
 from pymoo_fs.algorithms.gwo_srs import GWOSRS
 from pymoo_fs.algorithms.ibbo import IBBO
 from pymoo_fs.algorithms.mhgs import MHGS
 from pymoo_fs.algorithms.ncobl_mofsa import NCOBLMOFSA
-from pymoo_fs.algorithms.nsga2 import SubsetNSGA2
-from pymoo_fs.algorithms.random_search import RandomSearch
 
 _MEESALA = "Meesala et al. 2024, doi:10.31449/inf.v48i11.6160"
 _DURGAM = "Durgam and Devarakonda 2023, doi:10.3233/JIFS-232128"

@@ -2,7 +2,7 @@
 
 import typer
 
-from pymoo_fs.cli import demo, listings, select, study
+from pymoo_fs.cli import demo, listings, predict, select, study
 from pymoo_fs.cli.console import friendly
 
 app = typer.Typer(
@@ -12,7 +12,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (select.select, demo.demo, study.study, listings.algorithms, listings.datasets):
+for command in (
+    select.select,
+    predict.predict,
+    demo.demo,
+    study.study,
+    listings.algorithms,
+    listings.datasets,
+):
     app.command()(friendly(command))
 
 

@@ -11,6 +11,9 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from pymoo_fs.messages import ParameterError
+from pymoo_fs.selection.settings import as_option
+
 # Users' names and labels are printed as they are, never as markup.
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
@@ -60,6 +63,8 @@ def friendly(command: Callable[..., None]) -> Callable[..., None]:
                 warnings.showwarning = note_once
                 command(*args, **kwargs)
         except (ValueError, OSError, ImportError, MemoryError) as cause:
+            if isinstance(cause, ParameterError):
+                cause.spelling = as_option
             lines = f"Error: {str(cause) or type(cause).__name__}".split("\n")
             err.print(*map(printable, lines), sep="\n")
             raise typer.Exit(1) from cause

@@ -1,67 +1,88 @@
 """`pymoo-fs select`."""
 
-import inspect
 import time
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from rich.progress import TaskID
+from typer import Argument, Option
 
 from pymoo_fs.cli import console
-from pymoo_fs.cli.select_options import SelectOptions
+from pymoo_fs.cli.select_options import OPTIONS, with_options
+from pymoo_fs.selection.settings import Settings
 
 if TYPE_CHECKING:
-    from pymoo_fs.data import Dataset
+    from pymoo_fs.selection.selection import Selection
 
 INTERRUPTED = 130  # as a shell reports Ctrl-C
 
 
-def select(**given: Any) -> None:
+@with_options(OPTIONS)
+def select(
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="CSV or other text, Excel, Parquet, ARFF or MAT.")
+    ],
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Write report.html, front.csv and result.json here."),
+    ] = None,
+    save: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the model for 'pymoo-fs predict'.")
+    ] = None,
+    predictions: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the held-out predictions as CSV.")
+    ] = None,
+    json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
+    **options: Any,
+) -> None:
     """Find a short list of columns that predict a target, and test it on unseen rows.
 
-    COL is a name, a position from 1, 'first' or 'last'. Repeat an option for several columns.
+    COL is a name, a position from 1, 'first' or 'last'; 'name:2' is never a position. Repeat an
+    option for several columns.
     """
-    started, options = time.monotonic(), SelectOptions(**given)
-    if options.max_time is not None and not 0 < options.max_time < 1e9:
+    started, settings = time.monotonic(), Settings(**options)
+    if settings.max_time is not None and not 0 < settings.max_time < 1e9:
         raise typer.BadParameter("give a number of seconds above 0.", param_hint="--max-time")
 
-    from pymoo_fs.report.selection_files import as_json, check_folder, write_results
-
-    if options.out is not None:
-        check_folder(options.out, options.file)
-    data = _read(options)
-    for notice in data.notices:
-        console.note(notice)
-
-    from pymoo_fs.cli.select_result import describe_file, summarise
-    from pymoo_fs.cli.select_run import Run
     from pymoo_fs.cli.select_screen import show
+    from pymoo_fs.selection.from_table import Job, Outputs
 
-    file = describe_file(options.file)
-    run = Run(data, options, started)
-    run.carry_out()
-    result = summarise(run, file)
+    bar, tasks = console.progress_bar(), dict[str, TaskID]()
+
+    def advance(stage: str, share: float) -> None:
+        bar.start()  # not before the options have been checked
+        if stage not in tasks:
+            tasks[stage] = bar.add_task(stage, total=1)
+        bar.update(tasks[stage], completed=share)
+
+    outputs = Outputs(out, save, predictions)
+    job = Job(file, settings, outputs, console.note, advance, started)
     try:
-        if options.out is not None:
-            write_results(options.out, result, run.assessment)
-    finally:  # a full disk must not cost the user the result
-        if options.json:
-            typer.echo(as_json(result), nl=False)
-        else:
-            show(result)
-    if options.out is not None:
-        console.err.print(console.printable(f"The report is {options.out / 'report.html'}"))
-    if run.brake.is_pressed:
+        selection = job.run()
+    except KeyboardInterrupt:
+        console.err.print("Interrupted before there was a result.")
+        raise
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+    # First the screen, so that a full disk does not cost the user the result.
+    if json:
+        typer.echo(selection.to_json(), nl=False)
+    else:
+        show(selection.result)
+    outputs.write(selection)
+    _say_where(selection, out, save)
+    if job.interrupts.happened:
         raise typer.Exit(INTERRUPTED)
 
 
-# Typer builds a command's options from its signature.
-select.__signature__ = inspect.signature(SelectOptions)  # type: ignore[attr-defined]
-select.__annotations__ = SelectOptions.__annotations__
-
-
-def _read(options: SelectOptions) -> "Dataset":
-    from pymoo_fs.data import read_table
-
-    known = inspect.signature(read_table).parameters
-    given = {name: v for name, v in options.settings().items() if name in known and v is not None}
-    return read_table(options.file, **given)
+def _say_where(selection: "Selection", out: Path | None, save: Path | None) -> None:
+    if out is not None:
+        console.err.print(console.printable(f"The report is {out / 'report.html'}"))
+    if save is not None:
+        console.err.print(console.printable(f"The model is {save}"))
+        if selection.model.form.holds_rows:
+            console.note(
+                "The model holds training rows, in the selected columns only; mind who gets it."
+            )

@@ -1,127 +1,92 @@
-"""The options of `pymoo-fs select`. Each field is the option of the same name."""
+"""How `pymoo-fs select` and `predict` show their options. `Settings` has the defaults."""
 
-import re
-import shlex
-from dataclasses import dataclass, fields
-from enum import StrEnum
+from collections.abc import Callable, Iterable, Mapping
+from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Option
 
-
-class Model(StrEnum):
-    KNN = "knn"
-    WEIGHTED_KNN = "weighted-knn"
-    KERNEL_ELM = "kernel-elm"
-    LOGISTIC = "logistic"
-    SVM = "svm"
-    FOREST = "forest"
+from pymoo_fs.models.names import MODELS, SYNONYMS
+from pymoo_fs.selection.settings import Settings
 
 
-class Task(StrEnum):
-    AUTO = "auto"
-    CLASSIFICATION = "classification"
-    REGRESSION = "regression"
+def _text(metavar: str, purpose: str, kind: Any = str | None) -> Any:
+    return Annotated[kind, Option(metavar=metavar, help=purpose)]
 
 
 def _column(purpose: str) -> Any:
-    return Option(metavar="COL", help=purpose)
+    return _text("COL", purpose)
 
 
-def _text(metavar: str, purpose: str) -> Any:
-    return Option(metavar=metavar, help=purpose)
+def _columns(purpose: str) -> Any:
+    return _text("COL", purpose, list[str] | None)
 
 
-def _count(least: int, purpose: str) -> Any:
-    return Option(min=least, metavar="N", help=purpose)
+def _count(least: int, purpose: str, most: int | None = None) -> Any:
+    return Annotated[int | None, Option(min=least, max=most, metavar="N", help=purpose)]
 
 
-_Names = list[str] | None
+def _choice(purpose: str, *choices: str) -> Any:
+    return Annotated[Literal[choices] | None, Option(help=purpose)]
 
 
-@dataclass(frozen=True)
-class SelectOptions:
-    file: Annotated[
-        Path, Argument(metavar="FILE", help="CSV or other text, Excel, Parquet, ARFF or MAT.")
-    ]
-    target: Annotated[str | None, _column("The column to predict.")] = None
-    groups: Annotated[str | None, _column("The column that names each row's subject.")] = None
-    drop: Annotated[_Names, _column("Leave this column out.")] = None
-    keep: Annotated[_Names, _column("Consider this column although it would be left out.")] = None
-    require: Annotated[_Names, _column("Have this column in every subset.")] = None
-    max_features: Annotated[int | None, _count(1, "The most features to select.")] = None
-
-    model: Annotated[Model, Option(help="The model that judges a subset.")] = Model.KNN
-    task: Annotated[Task, Option(help="Whether the target is classes or a quantity.")] = Task.AUTO
-    scoring: Annotated[
-        str | None, _text("NAME", "A scikit-learn scorer; else accuracy, balanced_accuracy or r2.")
-    ] = None
-    algorithm: Annotated[str, _text("NAME", "The search; see 'pymoo-fs algorithms'.")] = "guided"
-    evals: Annotated[int | None, _count(1, "Subsets that a search scores; else 2000.")] = None
-    max_time: Annotated[float | None, _text("SECONDS", "A limit for the whole command.")] = None
-    folds: Annotated[int, _count(2, "Folds, in the search and in the assessment.")] = 5
-    max_rows: Annotated[int, _count(100, "Search a sample of a longer table.")] = 5000
-    seed: Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="Seeds everything.")] = 0
-    jobs: Annotated[int | None, _count(1, "Cores to use; else all.")] = None
-
-    assess: Annotated[bool, Option(help="Estimate the error on rows that no search saw.")] = True
-    json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False
-    out: Annotated[
-        Path | None, _text("DIR", "Write report.html, front.csv and result.json here.")
-    ] = None
-
-    categorical: Annotated[_Names, _column("Read this column as categories, even numbers.")] = None
-    missing: Annotated[_Names, _text("TEXT", "A further marker of a missing value.")] = None
-    header: Annotated[bool | None, Option(help="Whether the first row names the columns.")] = None
-    skip_rows: Annotated[int, _count(0, "Rows to pass over at the top of the file.")] = 0
-    separator: Annotated[str | None, _text("CHAR", "Between cells; also 'tab' or 'space'.")] = None
-    decimal: Annotated[str | None, _text("CHAR", "The decimal mark, '.' or ','.")] = None
-    encoding: Annotated[str | None, _text("NAME", "The text encoding, such as cp1251.")] = None
-    sheet: Annotated[str | None, _text("NAME", "A workbook's sheet, or its position.")] = None
-
-    def settings(self) -> dict[str, Any]:
-        """The options that can affect the result."""
-        return {name: v for name, v in vars(self).items() if name not in ("file", "json", "out")}
-
-    def command(self) -> str:
-        """A command line that gives the same result."""
-        defaults = {field.name: field.default for field in fields(self)} | {"seed": None}
-        words = ["pymoo-fs", "select", str(self.file)]
-        for name, value in self.settings().items():
-            if value == defaults[name]:
-                continue
-            option = name.replace("_", "-")
-            if isinstance(value, bool):
-                words.append(f"--{option}" if value else f"--no-{option}")
-            else:
-                for item in value if isinstance(value, list) else [value]:
-                    words += [f"--{option}", str(item)]
-        return shlex.join(words)
-
-
-_LIBRARY_TERMS = {
-    **{name: "--" + name.replace("_", "-") for name in ("max_features", "max_rows", "max_time")},
-    "must_include": "--require",
-    "n_evals": "--evals",
-    "scoring": "--scoring",
-    "task": "--task",
-    "cv": "--folds",
-    "the budget": "--evals",
-    "raise it, or give no termination": "raise it or leave it out",
-    "sklearn.metrics.get_scorer_names() lists the names": "give one of scikit-learn's scorers",
-    "the estimator": "--model",
-    "y": "the target",
-    "X": "the table",
+OPTIONS: dict[str, Any] = {
+    "target": _column("The column to predict."),
+    "groups": _column("The column that names each row's subject."),
+    "time": _column("The column of dates; tests then run forward in time."),
+    "split": _choice("'rows' says that the rows are independent.", "auto", "rows"),
+    "weights": _column("The column that says how much each row counts."),
+    "positive": _text("LABEL", "The positive class; else 1 or True, else the rarer."),
+    "drop": _columns("Leave this column out."),
+    "keep": _columns("Consider this column although it would be left out."),
+    "require": _columns("Have this column in every subset."),
+    "max_features": _count(1, "The most features to select."),
+    "model": _choice("The model that judges a subset.", *MODELS, *SYNONYMS),
+    "task": _choice(
+        "Whether the target is classes or a quantity.", "auto", "classification", "regression"
+    ),
+    "scoring": _text("NAME", "A scikit-learn scorer; else accuracy, balanced_accuracy or r2."),
+    "algorithm": _text("NAME", "The search; see 'pymoo-fs algorithms'."),
+    "pick": _choice(
+        "The rule that recommends a subset.", "auto", "min_error", "one_se", "weighted", "stable"
+    ),
+    "evals": _count(1, "Subsets that a selection scores; else 2000."),
+    "max_time": _text("SECONDS", "A limit for the whole command.", float | None),
+    "folds": _count(2, "Folds, in the search and in the assessment."),
+    "max_rows": _count(100, "Search a sample of a longer table."),
+    "seed": _count(0, "Seeds everything.", 2**32 - 1),
+    "jobs": _count(1, "Cores to use; else all."),
+    "assess": Annotated[bool, Option(help="Estimate the error on rows that no search saw.")],
+    "validation": _text("FILE", "A cohort of your own to test the selection on.", Path | None),
+    "labels": _text("FILE", "A table that has the target, by sample name.", Path | None),
+    "transpose": Annotated[bool | None, Option(help="Whether the samples are the file's columns.")],
+    "categorical": _columns("Read this column as categories, even numbers."),
+    "missing": _text("TEXT", "A further marker of a missing value.", list[str] | None),
+    "header": Annotated[bool | None, Option(help="Whether the first row names the columns.")],
+    "skip_rows": _count(0, "Rows to pass over at the top of the file."),
+    "separator": _text("CHAR", "Between cells; also 'tab' or 'space'."),
+    "decimal": _text("CHAR", "The decimal mark, '.' or ','."),
+    "encoding": _text("NAME", "The text encoding, such as cp1251."),
+    "sheet": _text("NAME", "A workbook's sheet, or its position."),
 }
-_TERM = re.compile(rf"'[^']*'|(?<![\w-])({'|'.join(map(re.escape, _LIBRARY_TERMS))})(?!\w)(=?)")
 
 
-def in_command_terms(message: object) -> str:
-    """Reword a message of the library: `max_features=3` becomes `--max-features 3`."""
+def with_options(
+    names: Iterable[str], defaults: Mapping[str, object] = vars(Settings())
+) -> Callable[[Any], Any]:
+    """Put these options in the place of a command's `**options`, where Typer looks for them."""
 
-    def reword(found: re.Match[str]) -> str:
-        is_quoted = found[1] is None  # so it may be the user's own word
-        return found[0] if is_quoted else _LIBRARY_TERMS[found[1]] + " " * len(found[2])
+    def add(command: Any) -> Any:
+        own = list(signature(command).parameters.values())[:-1]
+        added = [
+            Parameter(
+                name, Parameter.KEYWORD_ONLY, default=defaults.get(name), annotation=OPTIONS[name]
+            )
+            for name in names
+        ]
+        command.__signature__ = signature(command).replace(parameters=own + added)
+        command.__annotations__ = {p.name: p.annotation for p in own + added}
+        return command
 
-    return _TERM.sub(reword, " ".join(str(message).split()))
+    return add

@@ -8,6 +8,7 @@ import typer
 from typer import Option
 
 from pymoo_fs.cli import console
+from pymoo_fs.messages import FailedRunsNotice
 
 if TYPE_CHECKING:
     from pymoo_fs.study import Study
@@ -50,7 +51,7 @@ def study(
 
     try:
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", r"\d+ of \d+ runs failed")  # they are listed below
+            warnings.simplefilter("ignore", FailedRunsNotice)  # they are listed below
             results = run_study(
                 problems,
                 algorithms,

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymoo_fs.messages import ParameterError
+
 MAX_LEVELS = 100  # the rarer levels of a column count as one, so that identifiers stay narrow
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty")
 _MANY_LEVELS = 20
@@ -20,7 +22,7 @@ def categorical_columns(X: Any) -> dict[int, pd.Series]:
     for name, kind in zip(X.columns, kinds, strict=True):
         if kind in "mMc":
             what = "complex numbers" if kind == "c" else "dates or times"
-            raise ValueError(f"X column {name!r} holds {what}; drop it or make it numeric")
+            raise ParameterError("{X} column {!r} holds {}; drop it or make it numeric", name, what)
     others = columns_at(X, {c for c, kind in enumerate(kinds) if kind not in "biuf"})
     return {
         position: column
@@ -63,9 +65,11 @@ def _refuse_numbers_as_text(name: Any, levels: list[str]) -> None:
     if is_word.mean() < 0.2:
         words = [level for level, word in zip(levels, is_word, strict=True) if word and level]
         cause = f"numbers and the text {words[0]!r}" if words else "numbers stored as text"
-        raise ValueError(
-            f"X column {name!r} holds {cause}; convert it with pandas.to_numeric, or with "
-            "astype('category') if they are codes"
+        raise ParameterError(
+            "{X} column {!r} holds {}; convert it with pandas.to_numeric, or with "
+            "astype('category') if they are codes",
+            name,
+            cause,
         )
 
 

@@ -7,11 +7,21 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin, clone
-from sklearn.utils.sparsefuncs import mean_variance_axis
 
-from pymoo_fs.problems.categories import categorical_columns, columns_at, find_levels, level_codes
-from pymoo_fs.problems.inputs import as_table, column_names
+from pymoo_fs.messages import ParameterError, UnseenValueNotice, first_of
+from pymoo_fs.models.needs import suited_scale
+from pymoo_fs.models.rule import bare
+from pymoo_fs.problems.categories import (
+    MAX_LEVELS,
+    categorical_columns,
+    columns_at,
+    find_levels,
+    level_codes,
+)
+from pymoo_fs.problems.inputs import Table, as_table, column_names
+from pymoo_fs.problems.scaling import SCALES, Scaling
 from pymoo_fs.scoring import Target, take
+from pymoo_fs.scoring.knn.votes import is_plain_knn
 
 _DENSE_CELLS = 2**22  # a sparse matrix up to this size is faster dense
 
@@ -20,10 +30,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     """Imputes, encodes and scales each column on its own, without labels.
 
     A missing number becomes the column's median. A text or categorical column becomes one 0/1
-    column per level, missing being a level, or a single column if it has two levels.
+    column per level, missing being a level, or a single column if it has two levels. An unseen
+    level is none of them, and so halfway between two.
 
     Args:
-        scale: "minmax", "standard" or None, for numeric columns. A sparse matrix is not shifted.
+        scale: One of `SCALES`, for numeric columns. A sparse matrix is not shifted.
         impute: False leaves missing numbers to the estimator.
         one_hot: False leaves categorical columns to the estimator, in a DataFrame.
         densify: Whether a sparse matrix becomes an array.
@@ -45,20 +56,37 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.densify = densify
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        if self.scale not in ("minmax", "standard", None):
-            raise ValueError(f"scale must be 'minmax', 'standard' or None, not {self.scale!r}")
+        if self.scale not in SCALES:
+            raise ParameterError(
+                "{scale} must be 'auto' or one of {}, not {!r}", SCALES, self.scale
+            )
         X = as_table(X)
-        self.n_features_in_ = X.shape[1]
+        self.n_features_in_, self.names_ = X.shape[1], column_names(X)
         self.levels_ = {c: find_levels(v, self.one_hot) for c, v in categorical_columns(X).items()}
-        self.numeric_ = np.setdiff1d(np.arange(X.shape[1]), list(self.levels_))
-        self._fit_numbers(self._numbers(X))
-        widths = np.ones(X.shape[1], int)
-        if self.one_hot:
-            widths[list(self.levels_)] = [len(_dummies(v)) for v in self.levels_.values()]
-        self.owners_ = np.repeat(np.arange(X.shape[1]), widths)
+        self.scaling_ = Scaling.of(self._numbers(X), self.scale)
         return self
 
-    def _numbers(self, X: Any) -> Any:
+    @property
+    def numeric_(self) -> np.ndarray:
+        return np.delete(np.arange(self.n_features_in_), list(self.levels_))
+
+    @property
+    def owners_(self) -> np.ndarray:
+        widths = np.ones(self.n_features_in_, int)
+        if self.one_hot:
+            widths[list(self.levels_)] = [len(_dummies(v)) for v in self.levels_.values()]
+        return np.repeat(np.arange(self.n_features_in_), widths)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """A numeric column keeps its name, and a level's is "column=level"."""
+        names = []
+        for c, name in enumerate(self.names_ if input_features is None else input_features):
+            levels = self.levels_.get(c) if self.one_hot else None
+            shown = [levels[level] or "missing" for level in _dummies(levels)] if levels else ()
+            names += [f"{name}={level}" for level in shown] or [name]
+        return np.array(names, dtype=object)
+
+    def _numbers(self, X: Table) -> Table:
         """A float copy of the numeric columns."""
         if sparse.issparse(X):
             numbers = X.toarray().astype(float) if self.densify else X.astype(float)
@@ -69,66 +97,58 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             numbers = X[:, self.numeric_].astype(float, copy=False)
         if np.isinf(numbers.data if sparse.issparse(numbers) else numbers).any():
             name = column_names(X)[self.numeric_[(abs(numbers) == np.inf).nonzero()[1][0]]]
-            raise ValueError(f"X holds infinity in column {name!r}; make it finite or NaN")
+            raise ParameterError("{X} holds infinity in column {!r}; make it finite or NaN", name)
         return numbers
-
-    def _fit_numbers(self, numbers: Any) -> None:
-        width = numbers.shape[1]
-        self.fill_, self.shift_, spread = np.zeros(width), np.zeros(width), np.ones(width)
-        if sparse.issparse(numbers):
-            numbers.data[np.isnan(numbers.data)] = 0
-            low, high = numbers.min(axis=0).toarray().ravel(), numbers.max(axis=0).toarray().ravel()
-            if self.scale == "standard":
-                spread = np.sqrt(mean_variance_axis(numbers, axis=0)[1])
-        else:
-            ordered = np.sort(numbers, axis=0)  # NaN comes last
-            last, columns = len(ordered) - 1 - np.isnan(ordered).sum(axis=0), np.arange(width)
-            middle = ordered[last // 2, columns] / 2 + ordered[(last + 1) // 2, columns] / 2
-            self.fill_ = np.nan_to_num(middle)
-            low, high = np.nan_to_num(ordered[0]), np.nan_to_num(ordered[last, columns])
-            if self.scale == "standard":
-                np.copyto(numbers, self.fill_, where=np.isnan(numbers))
-                self.shift_, spread = numbers.mean(axis=0), numbers.std(axis=0)
-            elif self.scale == "minmax":
-                self.shift_ = low
-        self.spread_ = np.where(high > low, high - low if self.scale == "minmax" else spread, 1)
 
     def transform(self, X: Any) -> Any:
         X = as_table(X)
-        numbers = self._numbers(X)
-        if sparse.issparse(numbers):
-            numbers.data = np.nan_to_num(numbers.data) / self.spread_[numbers.indices]
+        numbers = self.scaling_.apply(self._numbers(X), self.impute)
+        if sparse.issparse(numbers) or (self.one_hot and not self.levels_):
             return numbers
-        if self.impute:
-            np.copyto(numbers, self.fill_, where=np.isnan(numbers))
-        numbers -= self.shift_
-        numbers /= self.spread_
-        if self.one_hot and not self.levels_:
-            return numbers
-
         codes = {c: level_codes(v, self.levels_[c]) for c, v in columns_at(X, self.levels_).items()}
+        self._note_unseen(codes)
         if not self.one_hot:
             columns: dict[int, Any] = dict(zip(self.numeric_, numbers.T, strict=True))
             columns |= {c: pd.Categorical.from_codes(codes[c], self.levels_[c]) for c in codes}
             return pd.DataFrame(dict(sorted(columns.items()))).set_axis(column_names(X), axis=1)
-        matrix = np.empty((len(numbers), len(self.owners_)))
-        starts = np.searchsorted(self.owners_, np.arange(self.n_features_in_ + 1))
+        owners = self.owners_
+        matrix = np.empty((len(numbers), len(owners)))
+        starts = np.searchsorted(owners, np.arange(self.n_features_in_ + 1))
         matrix[:, starts[self.numeric_]] = numbers
-        for column, levels in self.levels_.items():
-            matrix[:, starts[column] : starts[column + 1]] = codes[column][:, None] == _dummies(
-                levels
-            )
+        for c, levels in self.levels_.items():
+            block = codes[c][:, None] == _dummies(levels)
+            is_neither = (codes[c][:, None] < 0) & (len(levels) == 2)
+            matrix[:, starts[c] : starts[c + 1]] = block + is_neither / 2
         return matrix
+
+    def wild_cells(self, X: Any) -> dict[str, np.ndarray]:
+        """The values that a robust scaling pulls in, by column."""
+        if sparse.issparse(X) or not str(self.scale).startswith("robust"):
+            return {}
+        numbers, names = self._numbers(as_table(X)), self.names_[self.numeric_]
+        is_wild = (numbers < self.scaling_.floor) | (numbers > self.scaling_.ceiling)
+        return {names[c]: numbers[is_wild[:, c], c] for c in np.flatnonzero(is_wild.any(axis=0))}
+
+    def _note_unseen(self, codes: dict[int, np.ndarray]) -> None:
+        """Only where every level is listed does -1 mean that a cell is new."""
+        whole = (c for c, v in self.levels_.items() if self.one_hot and len(v) < MAX_LEVELS)
+        counts = {self.names_[c]: np.count_nonzero(codes[c] < 0) for c in whole}
+        if found := [f"{count:,} in {name!r}" for name, count in counts.items() if count]:
+            text = "Cells with a category or a gap that the training rows lack: {}."
+            warnings.warn(UnseenValueNotice(text, first_of(found, 6)), stacklevel=2)
 
 
 def _dummies(levels: list[str]) -> np.ndarray:
     return np.array([1]) if len(levels) == 2 else np.arange(len(levels))
 
 
-def encoder_for(estimator: Any, X: Any, target: Target, scale: str | None) -> TableEncoder:
+def encoder_for(
+    estimator: BaseEstimator, X: Table, target: Target, scale: str | None
+) -> TableEncoder:
     """An unfitted encoder that leaves to the estimator what a trial fit shows it can handle."""
+    scale = suited_scale(estimator) if scale == "auto" else scale
     encoder = TableEncoder(scale, densify=X.shape[0] * X.shape[1] <= _DENSE_CELLS)
-    if estimator is None or sparse.issparse(X):
+    if is_plain_knn(bare(estimator)) or sparse.issparse(X):
         return encoder
     rows = np.random.default_rng(0).permutation(X.shape[0])[:200]
     gaps, categorical = np.asarray(pd.isna(X)), list(categorical_columns(X))

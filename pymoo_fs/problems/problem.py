@@ -8,20 +8,16 @@ from typing import Any, Self
 import numpy as np
 from pymoo.core.problem import Problem
 
+from pymoo_fs.messages import LoneClassNotice, ParameterError
 from pymoo_fs.problems.encoder import encoder_for
-from pymoo_fs.problems.inputs import (
-    as_column,
-    as_estimator,
-    as_seed,
-    as_table,
-    as_target,
-    column_names,
-)
+from pymoo_fs.problems.inputs import as_seed, column_names
 from pymoo_fs.problems.rankings import rank_features
+from pymoo_fs.problems.rows import Rows
 from pymoo_fs.problems.space import SubsetSpace
-from pymoo_fs.problems.splits import make_folds
-from pymoo_fs.scoring import Scorer, Target
-from pymoo_fs.scoring.knn import is_plain_knn
+from pymoo_fs.problems.task import Model, as_estimator
+from pymoo_fs.scoring import Scorer, Target, take
+from pymoo_fs.scoring.metric import Metric, Scoring, own_positive
+from pymoo_fs.scoring.predictor import CrossValidation
 
 
 class FeatureSelectionProblem(Problem):
@@ -35,12 +31,16 @@ class FeatureSelectionProblem(Problem):
         X: An array, a DataFrame or a sparse matrix. Cells may be missing, and a DataFrame's
             columns may be text or categorical.
         y: Labels of any type, or numbers to predict.
-        estimator: A scikit-learn estimator; None is 5-NN. It is cloned, never changed.
+        estimator: A scikit-learn estimator, which is cloned, or a model's name. None is 5-NN.
         task: "classification", "regression", or "auto" to follow the estimator or else `y`.
         scoring: A scikit-learn scorer or its name; None is accuracy, or R2 for regression.
         cv: A fold count, a splitter, or (train, test) index pairs. One pair is a hold-out.
         groups: Each row's subject. No subject is ever on both sides of a split.
-        scale: "minmax", "standard" or None.
+        sample_weight: How much each row counts in the score, and in a model that takes weights.
+        positive: The class that binary scores are about. None is 1 or True, else the rarer.
+        scale: "minmax", "standard", None, or "auto" to suit the model. Under "robust-minmax" and
+            "robust-standard", a few wild cells do not decide the scale.
+        exclude: Names or positions of columns that are no features, and have no bit in a mask.
         must_include: Names or positions of the columns that every subset has.
         min_features, max_features: Bounds on the number of features.
         feature_groups: Lists of columns, or a dict of named lists. Each becomes one feature, with
@@ -61,12 +61,15 @@ class FeatureSelectionProblem(Problem):
         X: Any,
         y: Any,
         *,
-        estimator: Any = None,
+        estimator: Model = None,
         task: str = "auto",
-        scoring: Any = None,
+        scoring: Scoring = None,
         cv: Any = 5,
         groups: Any = None,
-        scale: str | None = "minmax",
+        sample_weight: Any = None,
+        positive: object = None,
+        scale: str | None = "auto",
+        exclude: Any = None,
         must_include: Any = None,
         min_features: int = 1,
         max_features: int | None = None,
@@ -77,34 +80,37 @@ class FeatureSelectionProblem(Problem):
         random_state: Any = 0,
     ) -> None:
         if device != "cpu":
-            raise ValueError(f"device={device!r} is not available in this version; use 'cpu'")
+            raise ParameterError("{device} is not available; use 'cpu'", device=device)
         if n_jobs is not None and (not isinstance(n_jobs, int | np.integer) or n_jobs == 0):
-            raise ValueError(f"n_jobs must be a count of cores, or -1 for all, not {n_jobs!r}")
-        X = as_table(X)
-        self.seed = as_seed(random_state)
-        self.target = as_target(y, X.shape[0], task, estimator)
-        self.estimator = as_estimator(estimator, self.target, self.seed)
-        self.groups = None if groups is None else as_column(groups, X.shape[0], "groups")
-        self.folds = make_folds(cv, self.target, self.groups, self.seed)
-        self.space = SubsetSpace(
-            column_names(X), must_include, min_features, max_features, feature_groups, costs
+            raise ParameterError(
+                "{n_jobs} must be a count of cores, or -1 for all, not {!r}", n_jobs
+            )
+        rows = Rows.checked(
+            X,
+            y,
+            groups,
+            sample_weight=sample_weight,
+            task=task,
+            estimator=estimator,
+            positive=own_positive(scoring) if positive is None else positive,
         )
-        model = None if is_plain_knn(self.estimator) else self.estimator
-        self.encoder = encoder_for(model, X, self.target, scale).fit(X)
-        self._matrix = self.encoder.transform(X)
-        self._owners = self.space.feature_of[self.encoder.owners_]
+        self.seed, self.target, self.groups = as_seed(random_state), rows.target, rows.groups
+        self.estimator = as_estimator(estimator, self.target, self.seed)
+        self.folds = rows.folds(cv, self.seed)
+        limits = must_include, min_features, max_features
+        self.space = SubsetSpace(column_names(rows.X), *limits, feature_groups, costs, exclude)
+        offered = np.flatnonzero(self.space.feature_of >= 0)
+        X = rows.X if len(offered) == rows.X.shape[1] else take(rows.X, columns=offered)
+        self.encoder = encoder_for(self.estimator, X, self.target, scale)
+        self.matrix = self.encoder.fit_transform(X)
+        self.owners = self.space.feature_of[offered[self.encoder.owners_]]
         self.watchers: list[Callable[[np.ndarray, dict[str, Any]], None]] = []  # see each batch
         self._rankings: dict[str, np.ndarray] = {}
-        self.scorer = Scorer(
-            self._matrix,
-            self._owners,
-            self.target,
-            self.folds,
-            self.estimator,
-            scoring,
-            n_jobs,
-            self.seed,
+        metric = Metric(scoring, self.estimator, self.target, self.folds)
+        trial = CrossValidation(
+            self.estimator, self.matrix, self.target, self.folds, self.seed, metric.function
         )
+        self.scorer = Scorer(trial, self.owners, metric, n_jobs)
         _note_single_rows(self.target)
         super().__init__(n_var=len(self.space), n_obj=2, xl=0, xu=1, vtype=bool)
 
@@ -129,14 +135,14 @@ class FeatureSelectionProblem(Problem):
         return np.array([self.scorer.metric.scale, self.space.total])
 
     def support(self, masks: np.ndarray) -> np.ndarray:
-        """Masks over the columns of X. They differ from `masks` only under `feature_groups`."""
-        return np.asarray(masks, bool)[..., self.space.feature_of]
+        """Masks over the columns of X. They differ only under `feature_groups` and `exclude`."""
+        return self.space.support(masks)
 
     def rankings(self) -> dict[str, np.ndarray]:
         """The features, most promising first, by each of several filters. They cost no budget."""
         if not self._rankings:
             self._rankings.update(
-                rank_features(self._matrix, self._owners, self.target, self.groups, self.seed)
+                rank_features(self.matrix, self.owners, self.target, self.groups, self.seed)
             )
         return self._rankings
 
@@ -197,7 +203,5 @@ class FeatureSelectionProblem(Problem):
 
 def _note_single_rows(target: Target) -> None:
     if target.classes is not None and len(rare := target.classes[np.bincount(target.values) == 1]):
-        warnings.warn(
-            f"Classes with one row cannot be predicted in cross-validation: {rare[:10].tolist()}",
-            stacklevel=3,
-        )
+        text = "Classes with one row cannot be predicted in cross-validation: {}"
+        warnings.warn(LoneClassNotice(text, rare[:10].tolist()), stacklevel=3)

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from pymoo_fs.messages import ParameterError
+
 
 def _counts(masks: np.ndarray) -> np.ndarray:
     return np.bitwise_count(np.packbits(masks, axis=1)).sum(axis=1, dtype=int)  # quick if wide
@@ -19,7 +21,8 @@ class SubsetSpace:
 
     Attributes:
         names: Each feature's name.
-        feature_of: The feature that each column belongs to.
+        feature_of: The feature that each column belongs to; -1 for an excluded column.
+        is_grouped: Which columns are in a group.
         required: The mask of the features that every subset has.
         smallest, largest: The bounds on a subset's number of features.
         costs: Each feature's cost, or None if features are counted.
@@ -34,10 +37,11 @@ class SubsetSpace:
         max_features: int | None = None,
         feature_groups: Any = None,
         costs: Any = None,
+        exclude: Any = None,
     ) -> None:
         self._columns = columns
         self._group_starts: dict[str, int] = {}
-        self._group(feature_groups)
+        self._group(feature_groups, self.positions(() if exclude is None else exclude, "exclude"))
         self.required = self.mask_of([] if must_include is None else must_include, "must_include")
         self.costs = None if costs is None else self._costs(costs)
         self.total = len(self) if self.costs is None else float(self.costs.sum())
@@ -45,26 +49,32 @@ class SubsetSpace:
         cap = len(self) if max_features is None else max_features
         for argument, value in (("min_features", min_features), ("max_features", cap)):
             if not isinstance(value, Integral) or value < 1:
-                raise ValueError(f"{argument} must be a whole number from 1, not {value!r}")
+                raise ParameterError(
+                    f"{{{argument}}} must be a whole number from 1, not {{!r}}", value
+                )
         self.smallest = max(int(min_features), int(self.required.sum()))
         self.largest = min(int(cap), len(self))
         if self.smallest > self.largest:
-            cause = "min_features" if min_features > self.largest else "must_include"
-            limit = f"max_features={cap}" if cap < len(self) else f"the {len(self)} that X has"
-            raise ValueError(f"{cause} asks for {self.smallest} features, more than {limit}")
+            cause = "{min_features}" if min_features > self.largest else "{must_include}"
+            limit = "{max_features}" if cap < len(self) else f"the {len(self)} that {{X}} has"
+            raise ParameterError(
+                f"{cause} asks for {self.smallest} features, more than {limit}", max_features=cap
+            )
         self._required = np.flatnonzero(self.required)
 
     def __len__(self) -> int:
         return len(self.names)
 
-    def _positions(self, items: Any, argument: str) -> list[int]:
+    def positions(self, items: Any, argument: str) -> list[int]:
         """The columns that names or positions stand for."""
         positions = []
         for item in [items] if isinstance(items, str | Integral) else items:
             if isinstance(item, str):
                 found = np.flatnonzero(self._columns == item).tolist()
                 if not found and item not in self._group_starts:
-                    raise ValueError(f"{argument} names {item!r}, which is not a column of X")
+                    raise ParameterError(
+                        f"{{{argument}}} names {{!r}}, which is not a column of {{X}}", item
+                    )
                 positions += found or [self._group_starts[item]]
             elif (
                 type(item) is not bool
@@ -74,51 +84,67 @@ class SubsetSpace:
                 positions.append(int(item))
             else:
                 last = len(self._columns) - 1
-                raise ValueError(f"{argument} takes names or positions 0 to {last}, not {item!r}")
+                raise ParameterError(
+                    f"{{{argument}}} takes names or positions 0 to {last}, not {{!r}}", item
+                )
         return positions
 
-    def _group(self, groups: Any) -> None:
+    def _group(self, groups: Any, excluded: list[int]) -> None:
         leader, names = np.arange(len(self._columns)), self._columns.copy()
-        taken: set[int] = set()
+        taken = set(excluded)
         listed = [] if groups is None else groups
         for name, members in (
             groups.items() if isinstance(groups, Mapping) else ((None, g) for g in listed)
         ):
-            columns = sorted(set(self._positions(members, "feature_groups")))
+            columns = sorted(set(self.positions(members, "feature_groups")))
             if not columns or taken.intersection(columns):
-                raise ValueError("feature_groups must not be empty or share a column")
+                raise ParameterError("{feature_groups} must not be empty or share a column")
             if name is None and isinstance(members, str | Integral):
-                raise ValueError("feature_groups must be lists of columns, or a dict of such lists")
+                raise ParameterError("{feature_groups} must be lists of columns, or a dict of them")
             taken.update(columns)
             leader[columns] = columns[0]
             names[columns[0]] = "+".join(self._columns[columns]) if name is None else str(name)
             self._group_starts[names[columns[0]]] = columns[0]
-        leaders, self.feature_of = np.unique(leader, return_inverse=True)
+        self.is_grouped = np.isin(np.arange(len(leader)), list(taken.difference(excluded)))
+        leader[excluded] = -1
+        leaders = np.unique(leader[leader >= 0])
+        if not len(leaders):
+            raise ParameterError("{X} has no column that may be a feature")
         self.names = names[leaders]
+        self.feature_of = np.where(leader < 0, -1, np.searchsorted(leaders, leader))
+
+    def support(self, masks: np.ndarray) -> np.ndarray:
+        """Masks over the columns."""
+        return np.asarray(masks, bool)[..., self.feature_of] & (self.feature_of >= 0)
 
     def _costs(self, costs: Any) -> np.ndarray:
         """A group costs the sum of its columns, unless it is named. An unnamed column costs 1."""
         named = dict(costs.items()) if hasattr(costs, "items") else None
         by_column = np.array(costs if named is None else np.ones(len(self._columns)), dtype=float)
         if by_column.shape != self._columns.shape:
-            raise ValueError(
-                f"costs must have one value for each of the {len(self._columns)} columns"
+            raise ParameterError(
+                "{costs} must have one value for each of the {} columns", len(self._columns)
             )
         for item, cost in (named or {}).items():
-            columns = self._positions(item, "costs")
+            columns = self.positions(item, "costs")
             if item in self._group_starts:
                 by_column[self.feature_of == self.feature_of[columns[0]]] = 0
             by_column[columns] = cost
         if not (np.isfinite(by_column).all() and by_column.min() >= 0 and by_column.any()):
-            raise ValueError("costs must be finite, not negative and not all zero")
-        return np.bincount(self.feature_of, by_column)
+            raise ParameterError("{costs} must be finite, not negative and not all zero")
+        return np.bincount(self.feature_of + 1, by_column)[1:]
 
     def mask_of(self, items: Any, argument: str) -> np.ndarray:
         """The mask of the features given by name, by column position or as a mask."""
-        if np.shape(items) == (len(self),) and np.asarray(items).dtype == bool:
-            return np.array(items)
-        mask = np.zeros(len(self), bool)
-        mask[self.feature_of[self._positions(items, argument)]] = True
+        if np.ndim(items) == 1 and np.asarray(items).dtype == bool:
+            if len(items) == len(self):
+                return np.array(items)
+            if len(items) == len(self._columns):
+                items = np.flatnonzero(items)
+        features, mask = self.feature_of[self.positions(items, argument)], np.zeros(len(self), bool)
+        if (features < 0).any():
+            raise ParameterError(f"{{{argument}}} names a column that is excluded")
+        mask[features] = True
         return mask
 
     def sizes(self, masks: np.ndarray) -> np.ndarray:

@@ -1,7 +1,9 @@
 """From a subset of columns to its cross-validated error."""
 
+from pymoo_fs.scoring import elm, ruled  # noqa: F401  (importing a predictor registers it)
 from pymoo_fs.scoring.estimators import take
 from pymoo_fs.scoring.folds import Folds
+from pymoo_fs.scoring.knn import votes  # noqa: F401
 from pymoo_fs.scoring.scorer import Scorer
 from pymoo_fs.scoring.target import Target
 

@@ -1,34 +1,38 @@
 """Out-of-fold predictions of the kernel ELM, from one factorisation for all folds."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Set
 
 import numpy as np
 from scipy.linalg import blas, cho_factor, cho_solve, lapack
 
-from pymoo_fs.classifiers import KernelELM
-from pymoo_fs.scoring.folds import Folds, Layout
-from pymoo_fs.scoring.target import Predictions, Target
+from pymoo_fs.models.papers import KernelELM
+from pymoo_fs.scoring.folds import Layout
+from pymoo_fs.scoring.predictor import CrossValidation, Outcome, Predictor
+from pymoo_fs.scoring.target import Predictions
 from pymoo_fs.scoring.threads import one_native_thread, thread_count, thread_map
 
 _ROWS_PER_THREAD = 128
 
 
-class ELMPredictor:
+class ELMPredictor(Predictor):
     """Kernel ridge regression has a closed form for held-out residuals.
 
     With A = K + I / C over all rows and B = inv(A) T, the model fitted without the rows F leaves
     the residuals inv(inv(A)[F, F]) B[F] on them.
     """
 
-    def __init__(self, estimator: KernelELM, X: np.ndarray, target: Target, folds: Folds) -> None:
+    @classmethod
+    def covers(cls, trial: CrossValidation) -> bool:
+        return type(trial.estimator) is KernelELM and isinstance(trial.X, np.ndarray)
+
+    def __init__(self, trial: CrossValidation) -> None:
+        estimator, X, target, folds = trial.estimator, trial.X, trial.target, trial.folds
         estimator._validate_params()
-        assert target.classes is not None
         self._estimator, self._X = estimator, X - X.mean(axis=0)
-        self._signs = np.where(target.values[:, None] == np.arange(len(target.classes)), 1.0, -1.0)
+        self._signs = np.where(target.values[:, None] == np.arange(target.n_classes), 1.0, -1.0)
         self._layouts = list(folds.layouts())
         known = [
-            np.bincount(target.values[train], minlength=len(target.classes)) for train, _ in folds
+            np.bincount(target.values[train], minlength=target.n_classes) for train, _ in folds
         ]
         self._unknown = np.repeat(np.array(known) == 0, folds.sizes, axis=0)
 
@@ -58,12 +62,11 @@ class ELMPredictor:
 
     def map(
         self,
-        judge: Callable[[Predictions], Any],
+        judge: Callable[[Predictions], Outcome],
         masks: np.ndarray,
+        methods: Set[str],
         n_jobs: int | None,
-        proba: bool,
-    ) -> list[Any]:
-        """`judge` each mask's predictions."""
+    ) -> list[Outcome | Exception]:
         threads = max(1, min(thread_count(n_jobs), len(self._X) // _ROWS_PER_THREAD))
         with one_native_thread():
             return thread_map(lambda mask: judge(self.predict(mask)), list(masks), threads)

@@ -1,15 +1,18 @@
 """Out-of-fold predictions of any scikit-learn estimator, through joblib."""
 
 import time
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Set
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils.parallel import Parallel, delayed
 
-from pymoo_fs.scoring.folds import Folds
+from pymoo_fs.models.needs import fit_weighted
+from pymoo_fs.models.rule import per_class
+from pymoo_fs.scoring.metric import weighting
+from pymoo_fs.scoring.predictor import CrossValidation, Outcome, Predictor
 from pymoo_fs.scoring.target import Predictions, Target
 from pymoo_fs.scoring.threads import one_native_thread, thread_count
 
@@ -17,18 +20,22 @@ _SECONDS_TO_START_WORKERS = 2.0
 _SECONDS_PER_DISPATCH = 0.05
 
 
-class Scores(NamedTuple):
-    """What stands in for `Predictions` when a scoring function needs the fitted model itself."""
+def respond(
+    model: BaseEstimator,
+    X: Any,
+    target: Target,
+    methods: Set[str],
+    function: Callable[..., float] | None = None,
+) -> Predictions:
+    """A fitted model's output on `X`, with a column for each class, seen in training or not.
 
-    predictions: Predictions
-    by_fold: np.ndarray
-
-
-def respond(model: Any, X: Any, methods: Iterable[str], target: Target) -> Predictions:
-    """A fitted model's output on `X`, with a column for each class, seen in training or not."""
+    `target` is that of these rows. A scoring `function` gives their score.
+    """
+    weights = weighting(target.weights, slice(None))
+    scores = np.array([[function(model, X, target.labels, **weights)]]) if function else None
     if target.classes is None:
-        return Predictions(np.ravel(model.predict(X))[None].astype(float))
-    shape = (1, X.shape[0], len(target.classes))
+        return Predictions(np.ravel(model.predict(X))[None].astype(float), scores=scores)
+    shape = (1, X.shape[0], target.n_classes)
     values, proba, decision = np.zeros(shape[:2], np.intp), None, None
     if "predict" in methods:
         values[0] = np.searchsorted(target.classes, np.ravel(model.predict(X)))
@@ -36,17 +43,10 @@ def respond(model: Any, X: Any, methods: Iterable[str], target: Target) -> Predi
         proba = np.zeros(shape)
         proba[0][:, np.searchsorted(target.classes, model.classes_)] = model.predict_proba(X)
     if "decision_function" in methods:
-        margins = model.decision_function(X)
-        margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
+        margins = per_class(model.decision_function(X))
         decision = np.full(shape, margins.min() - 1)
         decision[0][:, np.searchsorted(target.classes, model.classes_)] = margins
-    return Predictions(values, proba, decision)
-
-
-def join(parts: Iterable[Predictions]) -> Predictions:
-    """The folds' predictions, end to end."""
-    fields = zip(*parts, strict=True)
-    return Predictions._make(None if f[0] is None else np.concatenate(f, axis=1) for f in fields)
+    return Predictions(values, proba, decision, scores)
 
 
 def take(X: Any, rows: Any = slice(None), columns: Any = slice(None)) -> Any:
@@ -54,58 +54,62 @@ def take(X: Any, rows: Any = slice(None), columns: Any = slice(None)) -> Any:
     return X.iloc[rows, columns] if isinstance(X, pd.DataFrame) else X[rows][:, columns]
 
 
-class EstimatorPredictor:
+class EstimatorPredictor(Predictor):
     """Fits a clone of the estimator on each fold of each subset."""
 
-    def __init__(
-        self,
-        estimator: Any,
-        X: Any,
-        target: Target,
-        folds: Folds,
-        method: str,
-        scoring: Callable[..., float] | None = None,
-    ) -> None:
-        self._estimator, self._X, self._target, self._folds = estimator, X, target, folds
-        self._method, self._scoring = method, scoring
+    is_general: ClassVar = True
+
+    @classmethod
+    def covers(cls, trial: CrossValidation) -> bool:
+        return True
+
+    def __init__(self, trial: CrossValidation) -> None:
+        self._trial = trial
         self._seconds, self._fits = 0.0, 0
 
-    def _fit(self, columns: np.ndarray, folds: Iterable[int], methods: set[str]) -> Any:
-        """Each fold's predictions and score, or the exception that prevented them."""
-        X, y, outcomes = take(self._X, columns=columns), self._target.labels, []
+    def _fit(
+        self, columns: np.ndarray, folds: Iterable[int], methods: Set[str]
+    ) -> Predictions | Exception:
+        """The predictions of some folds, or the exception that prevented them."""
+        trial, parts = self._trial, []
+        X = take(trial.X, columns=columns)
         try:
             with one_native_thread():
-                for train, test in map(self._folds.__getitem__, folds):
-                    model = clone(self._estimator).fit(take(X, train), y[train])
-                    held_out = take(X, test)
-                    score = self._scoring(model, held_out, y[test]) if self._scoring else np.nan
-                    outcomes.append((respond(model, held_out, methods, self._target), score))
+                for train, test in map(trial.folds.__getitem__, folds):
+                    known, tested = trial.target.take(train), trial.target.take(test)
+                    model = clone(trial.estimator)
+                    fit_weighted(model, take(X, train), known.labels, known.weights)
+                    parts.append(respond(model, take(X, test), tested, methods, trial.function))
         except Exception as failure:
             return failure
-        return outcomes
+        return Predictions.joined(parts)
 
     def map(
-        self, judge: Callable[[Any], Any], masks: np.ndarray, n_jobs: int | None, proba: bool
-    ) -> list[Any]:
-        """`judge` each mask's predictions. A mask that fails gives its exception instead."""
-        methods = set() if self._scoring and not proba else {self._method}
-        if proba:
-            methods |= {"predict_proba" if hasattr(self._estimator, "predict_proba") else "predict"}
-        subsets, judged = [np.flatnonzero(mask) for mask in masks], []
+        self,
+        judge: Callable[[Predictions], Outcome],
+        masks: np.ndarray,
+        methods: Set[str],
+        n_jobs: int | None,
+    ) -> list[Outcome | Exception]:
+        def judged(parts: Iterable[Any]) -> Outcome | Exception:
+            failures = (part for part in parts if isinstance(part, Exception))
+            return next(failures, None) or judge(Predictions.joined(parts))
+
+        subsets, folds = [np.flatnonzero(mask) for mask in masks], np.arange(len(self._trial.folds))
+        outcomes = []
         while subsets and not self._workers_pay(len(subsets), n_jobs):
             start = time.perf_counter()
-            outcomes = self._fit(subsets.pop(0), range(len(self._folds)), methods)
+            predicted = self._fit(subsets.pop(0), folds, methods)
             self._seconds += time.perf_counter() - start
             self._fits += 1
-            judged.append(self._judge(judge, [outcomes]))
+            outcomes.append(judged([predicted]))
         if subsets:
             workers = thread_count(n_jobs)
-            n_shares = min(len(self._folds), -(-workers // len(subsets)))
-            shares = np.array_split(np.arange(len(self._folds)), n_shares)
+            shares = np.array_split(folds, min(len(folds), -(-workers // len(subsets))))
             tasks = (delayed(self._fit)(s, share, methods) for s in subsets for share in shares)
             done = Parallel(workers, return_as="generator")(tasks)
-            judged += [self._judge(judge, parts) for parts in zip(*[done] * n_shares, strict=True)]
-        return judged
+            outcomes += map(judged, zip(*[done] * len(shares), strict=True))
+        return outcomes
 
     def _workers_pay(self, n_subsets: int, n_jobs: int | None) -> bool:
         """Whether the fits so far were slow enough to be worth sending to other processes."""
@@ -114,12 +118,3 @@ class EstimatorPredictor:
         ahead = self._seconds / self._fits * n_subsets
         is_long = self._seconds + ahead / 2 > 2 * _SECONDS_TO_START_WORKERS
         return is_long and ahead > _SECONDS_PER_DISPATCH
-
-    def _judge(self, judge: Callable[[Any], Any], shares: Iterable[Any]) -> Any:
-        outcomes = []
-        for share in shares:
-            if isinstance(share, Exception):
-                return share
-            outcomes += share
-        parts, scores = zip(*outcomes, strict=True)
-        return judge(Scores(join(parts), np.array(scores)) if self._scoring else join(parts))

@@ -22,11 +22,16 @@ class Folds:
     """Splits of `n_rows` rows. A training set of None is every row outside the test set.
 
     `rows` lists the test rows of all folds, and fold f is `rows[bounds[f]:bounds[f + 1]]`.
-    Predictions come in that order.
+    Predictions come in that order. If they `are_pooled`, all are scored together, and not by fold.
     """
 
-    def __init__(self, n_rows: int, splits: Iterable[tuple[np.ndarray | None, np.ndarray]]) -> None:
-        self.n_rows = n_rows
+    def __init__(
+        self,
+        n_rows: int,
+        splits: Iterable[tuple[np.ndarray | None, np.ndarray]],
+        are_pooled: bool = False,
+    ) -> None:
+        self.n_rows, self.are_pooled = n_rows, are_pooled
         self._trains: list[np.ndarray | None] = []
         tests = []
         for train, test in splits:

@@ -6,38 +6,49 @@ every fold. Names and values are scikit-learn's.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
-from scipy.stats import rankdata
 
-from pymoo_fs.scoring.target import Predictions
+from pymoo_fs.scoring.target import Predictions, Target
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Truth:
-    """The true values of the test rows, which `bounds` cuts into folds."""
+    """The target of the test rows, which `bounds` cuts into folds."""
 
-    values: np.ndarray
+    target: Target
     bounds: np.ndarray
-    n_classes: int = 0
-    positive: int = 0
+
+    @property
+    def values(self) -> np.ndarray:
+        return self.target.values
+
+    @cached_property
+    def totals(self) -> np.ndarray:
+        """Each fold's rows, or their weight."""
+        weights = self.target.weights
+        return (
+            np.diff(self.bounds) if weights is None else np.add.reduceat(weights, self.bounds[:-1])
+        )
 
     def mean(self, by_row: np.ndarray) -> np.ndarray:
-        totals = np.add.reduceat(by_row, self.bounds[:-1], axis=-1, dtype=float)
-        return totals / (self.bounds[1:] - self.bounds[:-1])
+        weighted = by_row if self.target.weights is None else by_row * self.target.weights
+        return np.add.reduceat(weighted, self.bounds[:-1], axis=-1, dtype=float) / self.totals
 
-    def count(self, classes: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-        """How often each class occurs in `classes[subset, row]`: [subset, fold, class]."""
-        shape = (len(classes), len(self.bounds) - 1, self.n_classes)
+    def count(self, classes: np.ndarray, where: np.ndarray | None = None) -> np.ndarray:
+        """How much of each class there is in `classes[subset, row]`: [subset, fold, class]."""
+        shape = (len(classes), len(self.bounds) - 1, self.target.n_classes)
         fold = np.repeat(np.arange(shape[1]), self.bounds[1:] - self.bounds[:-1])
         cells = (np.arange(shape[0])[:, None] * shape[1] + fold) * shape[2] + classes
-        flat = None if weights is None else weights.ravel()
+        if self.target.weights is not None:
+            where = self.target.weights * (np.ones(classes.shape) if where is None else where)
+        flat = None if where is None else where.ravel()
         return np.bincount(cells.ravel(), flat, shape[0] * shape[1] * shape[2]).reshape(shape)
 
 
 def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    return top / np.maximum(bottom, 1)
+    return top / np.where(bottom > 0, bottom, 1)
 
 
 def _accuracy(predicted: Predictions, truth: Truth) -> np.ndarray:
@@ -53,7 +64,7 @@ def _per_class(score: str, average: str, predicted: Predictions, truth: Truth) -
     bottom = {"precision": claimed, "recall": actual, "f1": (claimed + actual) / 2}[score]
     scores = _ratio(hits, bottom)
     if average == "binary":
-        return 1 - scores[:, :, truth.positive]
+        return 1 - scores[:, :, truth.target.positive]
     weights = actual if average == "weighted" else claimed + actual > 0
     return 1 - (scores * weights).sum(axis=2) / weights.sum(axis=2)
 
@@ -61,13 +72,27 @@ def _per_class(score: str, average: str, predicted: Predictions, truth: Truth) -
 def _roc_auc(predicted: Predictions, truth: Truth) -> np.ndarray:
     output = predicted.proba if predicted.decision is None else predicted.decision
     assert output is not None
-    errors = []
-    for begin, end in zip(truth.bounds[:-1], truth.bounds[1:], strict=True):
-        is_last = truth.values[begin:end] == 1
-        n = np.count_nonzero(is_last)
-        wins = rankdata(output[:, begin:end, 1], axis=1) @ is_last - n * (n + 1) / 2
-        errors.append(1 - wins / (n * (end - begin - n)) if 0 < n < end - begin else wins * np.nan)
-    return np.column_stack(errors)
+    weights = np.ones(len(truth.values)) if truth.target.weights is None else truth.target.weights
+    folds = map(slice, truth.bounds[:-1], truth.bounds[1:])
+    return 1 - np.column_stack(
+        [area_under_roc(output[:, f, 1], truth.values[f] == 1, weights[f]) for f in folds]
+    )
+
+
+def area_under_roc(scores: np.ndarray, is_last: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The chance that a row of the last class outscores one of the first; a tie counts half."""
+    order = scores.argsort(axis=1)
+    scores, first, last = (
+        np.take_along_axis(scores, order, 1),
+        weights * ~is_last,
+        weights * is_last,
+    )
+    upto = first[order].cumsum(axis=1)
+    edges = np.diff(scores, axis=1, prepend=-np.inf, append=np.inf) != 0
+    below = np.maximum.accumulate((upto - first[order]) * edges[:, :-1], axis=1)
+    through = np.minimum.accumulate(np.where(edges[:, 1:], upto, np.inf)[:, ::-1], axis=1)[:, ::-1]
+    wins = (last[order] * (below + through)).sum(axis=1) / 2
+    return wins / (first.sum() * last.sum() or np.nan)
 
 
 def _squared(predicted: Predictions, truth: Truth) -> np.ndarray:

@@ -1,15 +1,26 @@
 """From out-of-fold predictions to an error, for any scikit-learn scorer."""
 
-from typing import Any
+import copy
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from inspect import signature
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.utils import Tags
 
+from pymoo_fs.messages import ParameterError
+from pymoo_fs.models.rule import has_fractions
 from pymoo_fs.scoring.folds import Folds
 from pymoo_fs.scoring.formulas import BINARY, CLASSIFICATION, REGRESSION, Truth
+from pymoo_fs.scoring.guesser import Guesser
 from pymoo_fs.scoring.target import Predictions, Target
+
+Scoring = str | Callable[..., float] | None
 
 _METHODS = ("predict", "predict_proba", "decision_function")
 _ROW_AVERAGES = ("accuracy", "neg_brier_score")  # meaningful on a fold that lacks a class
@@ -43,9 +54,9 @@ class Metric:
 
     Attributes:
         name: What to call the score.
-        method: The estimator's method whose output is scored.
+        best: The score of perfect predictions.
+        methods: The estimator's methods whose output is scored.
         function: `scoring`, if it is a plain function, which needs the fitted model itself.
-        dummy_error: The error of predicting the majority class or the mean.
         scale: What brings the error to about [0, 1]: the dummy's for an unbounded loss, else 1.
         row_weights: Each test row's share of a mean loss.
         effective_rows: How many equally weighted rows would give so precise a mean.
@@ -53,76 +64,88 @@ class Metric:
         worst: An error above any that a subset can have.
     """
 
-    def __init__(self, scoring: Any, estimator: Any, target: Target, folds: Folds) -> None:
-        classes, values = target.classes, target.values[folds.rows]
-        formulas = REGRESSION if classes is None else CLASSIFICATION
+    def __init__(
+        self, scoring: Scoring, estimator: BaseEstimator, target: Target, folds: Folds
+    ) -> None:
+        formulas = REGRESSION if target.classes is None else CLASSIFICATION
         scoring = scoring or next(iter(formulas))
-        self.name = (
-            scoring if isinstance(scoring, str) else getattr(scoring, "__name__", repr(scoring))
-        )
-        _check(scoring, classes)
+        self.name = score_name(scoring)
+        _check(scoring, target)
         self._scorer = get_scorer(scoring)
         self._formula = formulas.get(self.name) if isinstance(scoring, str) else None
-        is_replayable = isinstance(self._scorer, type(get_scorer("accuracy")))
-        self.function = None if is_replayable else self._scorer
+        self.function = None if _is_made_scorer(self._scorer) else self._scorer
+        self.is_rate = bool(target.n_classes and self._formula)
+        self._classes = _labels_for(scoring, target)
 
-        n_classes, positive = (0, 0) if classes is None else (len(classes), target.positive)
-        self._truth = Truth(values, folds.bounds, n_classes, positive)
-        if folds.sizes.min() == 1 or (
-            n_classes
-            and self.name not in _ROW_AVERAGES
-            and not self._truth.count(values[None]).all()
-        ):
-            self._truth = Truth(values, folds.bounds[[0, -1]], n_classes, positive)
-        is_per_class = n_classes and is_replayable and self.name not in _ROW_AVERAGES
-        weights = 1 / np.bincount(values)[values] if is_per_class else np.ones(len(values))
+        tested = target.take(folds.rows)
+        self._truth = Truth(tested, folds.bounds)
+        is_per_class = target.n_classes and self.name not in _ROW_AVERAGES
+        totals = self._truth.count(tested.values[None]) if is_per_class else self._truth.totals
+        if folds.are_pooled or folds.sizes.min() == 1 or not totals.all():
+            self._truth = Truth(tested, folds.bounds[[0, -1]])
+        weights = np.ones(len(tested)) if tested.weights is None else tested.weights
+        if is_per_class and not self.function:
+            weights = (
+                weights / np.maximum(np.bincount(tested.values, weights), 1e-300)[tested.values]
+            )
         self.row_weights = weights / weights.sum()
         self.effective_rows = 1 / np.square(np.bincount(folds.rows, self.row_weights)).sum()
-        # Named binary scorers look for the label 1, which the class indices always have.
-        has_one = classes is None or not isinstance(scoring, str) or 1 in classes.tolist()
-        self._classes = classes if has_one else np.arange(n_classes)
 
-        self._best, self.method = self._probe(estimator) if is_replayable else (1.0, "predict")
-        self.dummy_error = (
-            float(self.errors(_dummy(target, len(values)))[0]) if is_replayable else 1.0
+        self.best, self.methods = (
+            (1.0, frozenset[str]()) if self.function else self._probe(estimator)
         )
-        if not np.isfinite(self.dummy_error):
-            raise ValueError(f"scoring={self.name!r} is undefined on the test rows that cv gives")
-        is_unbounded = self._best == 0 and self.name != "neg_brier_score"
-        self.scale = self.dummy_error if is_unbounded and self.dummy_error > 0 else 1.0
-        self.is_rate = bool(n_classes and self._formula)
-        self.worst = 2.0 if self.is_rate else 1e9 * self.scale
+        self.scale = self._scale(target)
+        self.worst = 2.0 if self.is_rate else 1e150 if self.function else 1e9 * self.scale
 
-    def _probe(self, estimator: Any) -> tuple[float, str]:
+    @property
+    def has_formula(self) -> bool:
+        """Whether errors are computed on arrays, which is far quicker than through a scorer."""
+        return self._formula is not None
+
+    def _probe(self, estimator: BaseEstimator) -> tuple[float, frozenset[str]]:
         """The score of perfect predictions, and the method that the scorer asks for."""
         methods = [method for method in _METHODS if hasattr(estimator, method)]
         if self._formula:
             ranked = [m for m in methods[::-1] if self.name == "roc_auc" or m == "predict"]
-            return float(not self.name.startswith("neg_")), ranked[0]
+            return float(not self.name.startswith("neg_")), frozenset(ranked[:1])
         values = self._truth.values
         sure = None if self._classes is None else np.eye(len(self._classes))[values][None]
         replay = self._replay(Predictions(values[None], sure, sure), 0)
         replay.outputs = {m: output for m, output in replay.outputs.items() if m in methods}
         try:
-            return round(self._score(replay, slice(None)), 9), replay.called
-        except (ValueError, AttributeError) as cause:
-            raise ValueError(
-                f"scoring={self.name!r} does not suit y or the estimator: {cause}"
+            return round(self._score(replay, slice(None)), 9), frozenset([replay.called])
+        except (ValueError, AttributeError, TypeError) as cause:
+            raise ParameterError(
+                "{scoring} does not suit {y} or {estimator}: {}", str(cause), scoring=self.name
             ) from cause
 
+    def _scale(self, target: Target) -> float:
+        if self.function:
+            guesser, error = Guesser.of(target), 1.0
+            with suppress(Exception), warnings.catch_warnings(action="ignore"):  # it may want more
+                error -= self.function(guesser, np.zeros((len(target), 1)), target.labels)
+            return error if 2 < error < np.inf else 1.0
+        error = float(self.errors(Guesser.of(target).guesses(len(self._truth.values)))[0])
+        if not np.isfinite(error):
+            raise ParameterError(
+                "{scoring} is undefined on the test rows that {cv} gives", scoring=self.name
+            )
+        is_unbounded = self.best == 0 and self.name != "neg_brier_score"
+        return error if is_unbounded and error > 0 else 1.0
+
     def _replay(self, predicted: Predictions, subset: int) -> _Replay:
-        outputs = {m: a[subset] for m, a in zip(_METHODS, predicted, strict=True) if a is not None}
+        fields = zip(_METHODS, predicted[:3], strict=True)
+        outputs = {method: field[subset] for method, field in fields if field is not None}
         if self._classes is not None:
             outputs["predict"] = self._classes[outputs["predict"]]
-        if "decision_function" in outputs and self._truth.n_classes == 2:
+        if "decision_function" in outputs and self._truth.target.n_classes == 2:
             outputs["decision_function"] = outputs["decision_function"][:, 1]
         return _Replay(outputs, self._classes)
 
     def _score(self, replay: _Replay, rows: slice) -> float:
-        values = self._truth.values[rows]
-        return self._scorer(
-            replay, rows, values if self._classes is None else self._classes[values]
-        )
+        values, weights = self._truth.values[rows], self._truth.target.weights
+        labels = values if self._classes is None else self._classes[values]
+        return self._scorer(replay, rows, labels, **weighting(weights, rows))
 
     def rounded(self, errors: np.ndarray) -> np.ndarray:
         """To 12 decimals; a loss in tiny units keeps as many digits as one near 1."""
@@ -130,33 +153,73 @@ class Metric:
 
     def errors(self, predicted: Predictions) -> np.ndarray:
         """The error of each subset in a batch."""
+        if predicted.scores is not None:
+            return 1 - predicted.scores.mean(axis=1)
         if self._formula:
             by_fold = self._formula(predicted, self._truth)
             return by_fold.sum(axis=1) / by_fold.shape[1]
         folds = list(map(slice, self._truth.bounds[:-1], self._truth.bounds[1:]))
         replays = (self._replay(predicted, subset) for subset in range(len(predicted.values)))
-        return self._best - np.array([np.mean([self._score(r, f) for f in folds]) for r in replays])
+        return self.best - np.array([np.mean([self._score(r, f) for f in folds]) for r in replays])
+
+    def on(self, rows: np.ndarray) -> Self:
+        """The metric of the pooled predictions at these positions of `folds.rows`."""
+        part = copy.copy(self)
+        part._truth = replace(
+            self._truth, target=self._truth.target.take(rows), bounds=np.array([0, len(rows)])
+        )
+        return part
 
 
-def _check(scoring: Any, classes: np.ndarray | None) -> None:
+def weighting(weights: np.ndarray | None, rows: np.ndarray | slice) -> dict[str, np.ndarray]:
+    """The keyword by which a scorer takes the weights of some rows, if there are any."""
+    return {} if weights is None else {"sample_weight": weights[rows]}
+
+
+def score_name(scoring: Scoring) -> str:
+    return scoring if isinstance(scoring, str) else getattr(scoring, "__name__", repr(scoring))
+
+
+def _is_made_scorer(scoring: Scoring) -> bool:
+    return isinstance(scoring, type(get_scorer("accuracy")))
+
+
+def own_positive(scoring: Scoring) -> object:
+    """The `pos_label` that a scorer was made with, if any."""
+    return getattr(scoring, "_kwargs", {}).get("pos_label")
+
+
+def _labels_for(scoring: Scoring, target: Target) -> np.ndarray | None:
+    """The classes as a scorer is shown them. Unless told otherwise it takes 1 for positive."""
+    if target.classes is None:
+        return None
+    metric = getattr(scoring, "_score_func", None)
+    asks = isinstance(scoring, str) or (metric and "pos_label" in signature(metric).parameters)
+    if target.n_classes == 2 and asks and own_positive(scoring) is None:
+        return np.arange(2) + 1 - target.positive
+    is_fit = not isinstance(scoring, str) and not has_fractions(target.classes)
+    return target.classes if is_fit else np.arange(target.n_classes)
+
+
+def _check(scoring: Scoring, target: Target) -> None:
     if not isinstance(scoring, str):
         if not callable(scoring):
-            raise ValueError(f"scoring must be one scorer's name or a callable, not {scoring!r}")
+            raise ParameterError(
+                "{scoring} must be one scorer's name or a callable, not {!r}", scoring
+            )
+        if target.weights is not None:
+            try:
+                signature(scoring).bind(None, None, None, sample_weight=None)
+            except TypeError:
+                raise ParameterError("{scoring} must take {sample_weight} as a keyword") from None
     elif scoring not in get_scorer_names():
-        raise ValueError(
-            f"scoring={scoring!r} is unknown; sklearn.metrics.get_scorer_names() lists the names"
+        raise ParameterError("{scoring} is unknown; give a scikit-learn scorer", scoring=scoring)
+    elif scoring in (CLASSIFICATION if target.classes is None else REGRESSION):
+        raise ParameterError(
+            "{scoring} does not suit {}; change it or {task}", target.task, scoring=scoring
         )
-    elif scoring in (CLASSIFICATION if classes is None else REGRESSION):
-        task = "regression" if classes is None else "classification"
-        raise ValueError(f"scoring={scoring!r} does not suit {task}; change scoring or task")
-    elif scoring in BINARY and classes is not None and len(classes) > 2:
+    elif scoring in BINARY and target.n_classes > 2:
         cure = "roc_auc_ovr" if scoring == "roc_auc" else f"{scoring}_macro"
-        raise ValueError(f"scoring={scoring!r} needs two classes, not {len(classes)}; use {cure!r}")
-
-
-def _dummy(target: Target, n_rows: int) -> Predictions:
-    if target.classes is None:
-        return Predictions(np.full((1, n_rows), target.values.mean()))
-    prior = np.bincount(target.values, minlength=len(target.classes)) / len(target.values)
-    shares = np.tile(prior, (1, n_rows, 1))
-    return Predictions(np.full((1, n_rows), prior.argmax()), shares, shares)
+        raise ParameterError(
+            "{scoring} needs two classes, not {}; use {!r}", target.n_classes, cure, scoring=scoring
+        )

@@ -1,55 +1,85 @@
 """Choosing one subset from a finished search."""
 
+from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from pymoo.core.result import Result
 
+from pymoo_fs.messages import ParameterError
 from pymoo_fs.problems import FeatureSelectionProblem
-from pymoo_fs.selection.cautious import Consensus, cautious_subset
+from pymoo_fs.selection.model import Recipe
 
-RULES = ("auto", "min_error", "one_se", "weighted")
+RULES = ("auto", "min_error", "one_se", "weighted", "stable")
 
 
-def check_pick(pick: Any) -> None:
+def check_pick(pick: object) -> None:
     is_size = isinstance(pick, Integral) and not isinstance(pick, bool) and int(pick) >= 1
     if not (is_size or (isinstance(pick, str) and pick in RULES)):
         rules = ", ".join(map(repr, RULES))
-        raise ValueError(f"pick must be one of {rules} or a number of features, not {pick!r}")
+        raise ParameterError(
+            "{pick} must be one of {} or a number of features, not {!r}", rules, pick
+        )
 
 
-class Choices:
+class Pick(NamedTuple):
+    """A subset, its search error, and how to fit its model."""
+
+    mask: np.ndarray
+    error: float
+    recipe: Recipe
+
+
+class Picks:
     """What every rule picks. It keeps no data, so a fitted selector can pick again.
 
-    If the search was `cut_short`, nothing further is scored, and "auto" is "one_se".
+    If the search was `cut_short`, nothing further is scored.
+
+    Attributes:
+        front, space: The masks of the front, and the features that they switch.
+        by_rule: "auto" is "one_se" until it is replaced, and "stable" has to be added.
     """
 
-    def __init__(self, result: Any, consensus: Consensus, cut_short: bool) -> None:
-        self.masks, self._errors = result.X, result.F[:, 0]
-        problem, lowest = result.problem, self._errors[-1]
+    def __init__(self, result: Result, cut_short: bool) -> None:
+        problem, self.front, self._errors = result.problem, result.X, result.F[:, 0]
+        self.space, self._recipe, lowest = problem.space, Recipe.of(problem), self._errors[-1]
+        self.best_score = problem.scorer.metric.best
         margin = _standard_error(problem, result.X[-1], lowest, cut_short)
         one_se = self._row(int(np.argmax(self._errors <= lowest + margin)))
-        self._by_rule = {
-            "auto": one_se if cut_short else cautious_subset(result, consensus),
+        self.by_rule = {
+            "auto": one_se,
             "min_error": self._row(-1),
             "one_se": one_se,
-            "weighted": (result.best.mask, result.best.error),
+            "weighted": Pick(result.best.mask, result.best.error, self._recipe),
         }
 
-    def _row(self, row: int) -> tuple[np.ndarray, float]:
-        return self.masks[row], float(self._errors[row])
+    def _row(self, row: int) -> Pick:
+        return Pick(self.front[row], float(self._errors[row]), self._recipe)
 
-    def choose(self, pick: str | int) -> tuple[np.ndarray, float]:
-        """A mask and its search error. A number gives the front's best of at most that size."""
+    def choose(self, pick: str | int) -> Pick:
+        """A number gives the front's best of at most that size."""
         if isinstance(pick, str):
-            return self._by_rule[pick]
-        counts = self.masks.sum(axis=1)
+            if pick not in self.by_rule:
+                raise ParameterError("{pick} takes searches of its own; set it and fit", pick=pick)
+            return self.by_rule[pick]
+        counts = self.front.sum(axis=1)
         if pick < counts.min():
-            raise ValueError(
-                f"pick={pick}, but the smallest subset on the front has {counts.min()} features; "
-                f"search with max_features={pick}"
+            raise ParameterError(
+                "{pick}, but the smallest subset on the front has {} features; search with "
+                "{max_features}",
+                counts.min(),
+                pick=pick,
+                max_features=pick,
             )
         return self._row(int(np.flatnonzero(counts <= pick)[-1]))
+
+
+def stable_subset(problem: FeatureSelectionProblem, masks: Sequence[np.ndarray]) -> np.ndarray:
+    """The features that most of `masks` hold, or as near to that as the problem's limits allow."""
+    space, votes = problem.space, np.sum(masks, axis=0)
+    size = np.clip(np.count_nonzero(2 * votes > len(masks)), space.smallest, space.largest)
+    return np.isin(np.arange(len(space)), np.lexsort((-votes, ~space.required))[:size])
 
 
 def _standard_error(

@@ -1,6 +1,5 @@
 """The scikit-learn feature selector."""
 
-import time
 import warnings
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
@@ -8,41 +7,25 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from pymoo.core.algorithm import Algorithm
-from pymoo.core.termination import TerminateIfAny
-from pymoo.termination import get_termination
+from sklearn import get_config
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
+from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pymoo_fs.algorithms import Exhaustive, Guided, Search, get_algorithm
-from pymoo_fs.algorithms.adapter import as_search
-from pymoo_fs.problems import FeatureSelectionProblem
-from pymoo_fs.problems.inputs import as_seed
-from pymoo_fs.scoring import Target
-from pymoo_fs.selection.cautious import Consensus
-from pymoo_fs.selection.checkpoint import Checkpoint
-from pymoo_fs.selection.fingerprint import fingerprint
-from pymoo_fs.selection.model import Recipe
-from pymoo_fs.selection.picking import Choices, check_pick
-from pymoo_fs.selection.progress import watching
-from pymoo_fs.selection.sampling import Rows
-
-N_EVALS = 2000
-_SEARCH_TIME = 0.8  # of max_time; the pick may need the rest
-_MAJORITY = 0.75  # above this share of one class, accuracy rewards predicting it alone
-_PASSED_ON = (
-    *("estimator", "scale", "must_include", "min_features", "max_features"),
-    *("feature_groups", "costs", "n_jobs", "device"),
-)
-
-
-def default_scoring(target: Target) -> str:
-    if target.classes is None:
-        return "r2"
-    is_imbalanced = np.bincount(target.values).max() > _MAJORITY * len(target.values)
-    return "balanced_accuracy" if is_imbalanced else "accuracy"
+from pymoo_fs.messages import ParameterError, SampleNotice, WildCellNotice, counted, first_of
+from pymoo_fs.models.names import name_of
+from pymoo_fs.problems.inputs import Table, as_table, column_names
+from pymoo_fs.problems.rows import Rows
+from pymoo_fs.problems.task import Model
+from pymoo_fs.scoring import take
+from pymoo_fs.scoring.metric import Scoring
+from pymoo_fs.selection.model import check_rows
+from pymoo_fs.selection.picking import check_pick
+from pymoo_fs.selection.preparation import Prepared, prepare
+from pymoo_fs.selection.searching import Searcher
 
 
 class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
@@ -51,14 +34,17 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
     Its errors are search scores. `assess` estimates the error on new rows.
 
     Args:
-        estimator, task, cv, scale, must_include, min_features, max_features, feature_groups,
-            costs, n_jobs, device, random_state: As in `FeatureSelectionProblem`.
+        estimator, task, positive, cv, scale, must_include, min_features, max_features,
+            feature_groups, costs, n_jobs, device, random_state: As in `FeatureSelectionProblem`.
+        split: "auto" keeps subjects and copies together and tests forward in time, where the
+            table calls for it and `cv` is a count. "rows" says that the rows are independent.
+        exclude: Columns that are never selected. They may still show subjects or dates.
         scoring: None is accuracy; balanced accuracy if one class has over 75% of the rows; or R2.
         algorithm: A registered name, or an instance of this package's or pymoo's algorithms.
         n_evals: The subsets to score. None is 2,000, or all of them for "exhaustive".
         max_time: The seconds that searching and picking may take.
         patience: Stop after this many generations in which the front did not change.
-        pick: "auto", "min_error", "one_se", "weighted", or a number of features.
+        pick: "auto", "min_error", "one_se", "weighted", "stable", or a number of features.
         initial: A subset for "guided" to start from: names, positions or a mask.
         max_rows: A longer table is searched on a stratified sample of whole groups of this size.
         checkpoint: A file for the scores. The same fit resumes from it after a crash.
@@ -70,9 +56,13 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         selected_features_: The names of the picked features; a feature group has one name.
         search_error_: The search score of the pick.
         estimator_: A pipeline fitted on all rows: select, impute, encode, scale, model.
-        task_, scoring_: What was used.
+        task_, scoring_, positive_, model_name_: What was used.
+        split_: How rows were held out, and why.
+        excluded_: Why a column was no candidate, by name.
+        pick_, picks_: The picked mask with its model's recipe, and what other rules would pick.
         n_evals_, n_rows_searched_: How many subsets the search scored, and on how many rows.
-        interrupted_: Whether Ctrl-C ended the search.
+        interrupted_, timed_out_: Whether Ctrl-C or `max_time` ended the search.
+        budget_: The `n_evals` that would repeat it.
 
     Example:
         >>> from sklearn.datasets import load_wine
@@ -89,7 +79,7 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
 
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: Model = None,
         *,
         algorithm: str | Algorithm = "guided",
         n_evals: int | None = None,
@@ -98,9 +88,12 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         pick: str | int = "auto",
         initial: Any = None,
         task: str = "auto",
-        scoring: Any = None,
+        scoring: Scoring = None,
+        positive: object = None,
         cv: Any = 5,
-        scale: str | None = "minmax",
+        split: str = "auto",
+        scale: str | None = "auto",
+        exclude: Any = None,
         must_include: Any = None,
         min_features: int = 1,
         max_features: int | None = None,
@@ -123,8 +116,11 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         self.initial = initial
         self.task = task
         self.scoring = scoring
+        self.positive = positive
         self.cv = cv
+        self.split = split
         self.scale = scale
+        self.exclude = exclude
         self.must_include = must_include
         self.min_features = min_features
         self.max_features = max_features
@@ -138,101 +134,105 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         self.device = device
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Search, pick and fit `estimator_`. Ctrl-C ends the search and keeps its best so far."""
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None, time: Any = None
+    ) -> Self:
+        """Search, pick and fit `estimator_`. Ctrl-C ends the search and keeps its best so far.
+
+        Args:
+            groups: Each row's subject.
+            sample_weight: How much each row counts.
+            time: Each row's date or order, to test forward in time.
+        """
         self._validate_params()
-        deadline = time.time() + _SEARCH_TIME * (self.max_time or np.inf)
+        return self.fit_prepared(prepare(self, X, y, groups, sample_weight, time))
+
+    def fit_prepared(self, prepared: Prepared, on_all_rows: bool = True) -> Self:
+        """`fit` for prepared rows. `estimator_` may keep to the search's sample."""
+        self._validate_params()
         check_pick(self.pick)
-        rows = Rows.checked(X, y, groups, self.cv, self.task, self.estimator)
-        validate_data(self, rows.X, skip_check_array=True)
-        problem = self._problem(rows)
-        result, self._choices = self._search(problem, deadline)
+        self._check_columns(prepared.rows.X, reset=True)
+        searcher = Searcher(self, prepared)
+        if on_all_rows:
+            check_rows(searcher.problem.estimator, len(prepared.rows))
+        if len(searcher.sample.rows) < len(prepared.rows):
+            text = "The search runs on a sample of about {:,} rows; {max_rows} changes that."
+            warnings.warn(SampleNotice(text, self.max_rows), stacklevel=3)
+        if self.checkpoint is not None:
+            searcher = searcher.resumed()
+        prepared, problem = searcher.whole, searcher.problem
+        _note_wild_cells(searcher)
+        result, self.picks_ = searcher.search()
+        self.n_evals_, self.budget_ = searcher.n_evals, searcher.budget
+        self.interrupted_, self.timed_out_ = searcher.interrupted, searcher.timed_out
 
         self.task_, self.scoring_ = problem.task, problem.scoring
-        self.n_evals_, self.n_rows_searched_ = result.algorithm.ledger.n_eval, problem.folds.n_rows
-        self._space, self._recipe = problem.space, Recipe.of(problem)
+        self.positive_, self.split_ = problem.target.positive_label, prepared.split
+        self.excluded_ = {self._names[c]: why for c, why in sorted(prepared.excluded.items())}
+        self.n_rows_searched_ = problem.folds.n_rows
+        self._is_weighted = problem.target.weights is not None
         sizes = problem.space.sizes(result.X)
         features = [problem.feature_names[mask].tolist() for mask in result.X]
         self.front_ = pd.DataFrame(
             {"size": sizes, "search_error": result.F[:, 0], "features": features}
         )
-        return self._adopt(rows)
+        return self._adopt(prepared.rows if on_all_rows else searcher.sample.rows)
 
-    def repick(self, pick: str | int, X: Any, y: Any) -> Self:
+    def repick(self, pick: str | int, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Pick by another rule without searching again, and fit `estimator_` on the same data."""
         check_is_fitted(self)
         check_pick(pick)
-        rows = Rows.checked(X, y, None, self.cv, self.task_, self.estimator)
-        validate_data(self, rows.X, skip_check_array=True, reset=False)
-        self._choices.choose(pick)  # refuse a size that is not there before anything changes
+        if self._is_weighted and sample_weight is None:
+            raise ParameterError("{sample_weight} was given to fit, so give it here too")
+        rows = Rows.checked(X, y, sample_weight=sample_weight, task=self.task_)
+        self._check_columns(rows.X, reset=False)
+        self.picks_.choose(pick)  # refuse a size that is not there before anything changes
         self.pick = pick
         return self._adopt(rows)
 
-    def _problem(self, rows: Rows) -> FeatureSelectionProblem:
-        seed = as_seed(self.random_state)
-        sample = rows.sample(self.max_rows, seed)
-        if sample is not rows:
-            warnings.warn(
-                f"The search runs on a sample of about {self.max_rows:,} rows; set max_rows to "
-                "change that. The final model is fitted on all rows.",
-                stacklevel=3,
-            )
-        problem = FeatureSelectionProblem(
-            sample.X,
-            sample.target.labels,
-            task=rows.target.task,
-            scoring=self.scoring or default_scoring(rows.target),
-            cv=sample.cv,
-            groups=sample.groups,
-            random_state=seed,
-            **{name: getattr(self, name) for name in _PASSED_ON},
-        )
-        if self.checkpoint is not None:
-            model = [type(problem.estimator).__name__, problem.estimator.get_params(deep=False)]
-            settings = [self.scale, self.scoring, problem.scoring, model, seed]
-            data = [sample.X, sample.target.labels, list(problem.folds), problem.space.feature_of]
-            problem.watchers.append(
-                Checkpoint(self.checkpoint, problem, fingerprint([settings, data]))
-            )
-        return problem
-
-    def _algorithm(self, problem: FeatureSelectionProblem, deadline: float) -> Search:
-        named = self.algorithm
-        search = get_algorithm(named) if isinstance(named, str) else as_search(named)
-        if self.initial is not None and not isinstance(search, Guided):
-            raise ValueError("initial needs algorithm='guided'; the others make their own start")
-        own = {"patience": self.patience, "initial": self.initial}
-        options = {name: value for name, value in own.items() if value is not None}
-        default = search.default_termination[1] if isinstance(search, Exhaustive) else N_EVALS
-        limits = [get_termination("n_eval", self.n_evals or default)]
-        if self.max_time is not None:
-            limits.append(get_termination("time", max(deadline - time.time(), 1e-6)))
-
-        termination = TerminateIfAny(*limits)
-        return search.setup(problem, termination=termination, seed=problem.seed, **options)
-
-    def _search(self, problem: FeatureSelectionProblem, deadline: float) -> tuple[Any, Choices]:
-        search, consensus = self._algorithm(problem, deadline), Consensus(problem.n_var)
-        problem.watchers.append(consensus)
-        self.interrupted_ = False
-        try:
-            with watching(self.verbose, self.callback or search.callback) as search.callback:
-                result = search.run()
-            return result, Choices(result, consensus, cut_short=False)
-        except KeyboardInterrupt:
-            search.stop()
-            if not len(search.ledger.F):
-                raise
-        self.interrupted_, result = True, search.result()
-        warnings.warn("Interrupted: the selection is the best found so far.", stacklevel=3)
-        return result, Choices(result, consensus, cut_short=True)
+    def model_for(self, mask: np.ndarray, prepared: Prepared) -> Pipeline:
+        """The model that it would give for another subset, on the rows that it was fitted on."""
+        return self.pick_.recipe.fit(prepared.rows, self.picks_.space.support(mask))
 
     def _adopt(self, rows: Rows) -> Self:
-        self._mask, self.search_error_ = self._choices.choose(self.pick)
-        self.selected_features_ = self._space.names[self._mask].tolist()
-        self.support_ = self._mask[self._space.feature_of]
-        self.estimator_ = self._recipe.fit(rows.X, rows.target.labels, self.support_)
+        self.pick_, space = self.picks_.choose(self.pick), self.picks_.space
+        self.search_error_ = self.pick_.error
+        self.selected_features_ = space.names[self.pick_.mask].tolist()
+        self.support_ = space.support(self.pick_.mask)
+        self.model_name_ = name_of(self.estimator)
+        self.estimator_ = self.pick_.recipe.fit(rows, self.support_)
         return self
+
+    def _check_columns(self, X: Table, reset: bool) -> None:
+        """scikit-learn refuses labels of mixed types, and so is shown their names."""
+        if isinstance(X, pd.DataFrame) and X.columns.inferred_type.startswith("mixed"):
+            X = X.set_axis(column_names(X), axis=1)
+        validate_data(self, X, skip_check_array=True, reset=reset)
+        if reset:
+            self._names = column_names(X)
+
+    def transform(self, X: Any) -> Any:
+        """The selected columns as they are, unscaled."""
+        check_is_fitted(self)
+        if not hasattr(X, "columns"):
+            return super().transform(X)
+        table, columns = as_table(X), self.get_support(indices=True)
+        self._check_columns(table, reset=False)
+        output = getattr(self, "_sklearn_output_config", {}).get(
+            "transform", get_config()["transform_output"]
+        )
+        if output == "default":
+            return take(table, columns=columns).to_numpy()
+        if output == "polars" and type(X).__module__.startswith("polars"):
+            return X[:, columns.tolist()]
+        return take(table, columns=columns).set_axis(self._names[columns], axis=1)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The names of the selected columns."""
+        check_is_fitted(self)
+        if input_features is None:
+            return self._names[self.support_]
+        return super().get_feature_names_out(input_features)
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)
@@ -248,3 +248,13 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         if tags.transformer_tags:
             tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _note_wild_cells(searcher: Searcher) -> None:
+    offered = np.flatnonzero(searcher.problem.space.feature_of >= 0)
+    if wild := searcher.problem.encoder.wild_cells(take(searcher.sample.rows.X, columns=offered)):
+        found = [
+            f"{counted(len(v), 'cell')} such as {v[0]:g} in {name!r}" for name, v in wild.items()
+        ]
+        text = "Some cells lie far from the rest, and do not decide their column's scale: {}."
+        warnings.warn(WildCellNotice(text, first_of(found, 4)), stacklevel=4)

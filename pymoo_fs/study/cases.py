@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from inspect import signature
 from pathlib import Path
@@ -14,37 +14,37 @@ import pandas as pd
 from scipy import sparse
 
 from pymoo_fs.data import Dataset, load_dataset, read_table
-from pymoo_fs.problems.inputs import as_column, as_table, as_target, column_names
-from pymoo_fs.scoring import Target, take
-from pymoo_fs.selection.fingerprint import fingerprint
+from pymoo_fs.problems.inputs import as_table, column_names
+from pymoo_fs.problems.rows import Rows
+from pymoo_fs.scoring.metric import own_positive
+from pymoo_fs.selection.dependence import plan_split
+from pymoo_fs.storage.fingerprint import fingerprint
+from pymoo_fs.storage.released import as_hashed, last_as_positive, later_additions
 from pymoo_fs.study.protocol import Protocol, check_labels, is_toml, labelled_items, read_entries
 
+_ABOUT_ONE_CLASS = ("precision", "recall", "f1", "jaccard", "average_precision")
 _SOURCES = ["name", "file", "data"]
-_FILE_OPTIONS = [n for n in signature(read_table).parameters if n not in ("path", "require")]
-
-
-@dataclass(frozen=True, eq=False)
-class Data:
-    """The rows that runs work on. `groups` holds codes from 0, if splits go by group."""
-
-    X: Any
-    target: Target
-    groups: np.ndarray | None
-
-    @cached_property
-    def digest(self) -> str:
-        return fingerprint([self.X, self.target.values, self.target.classes, self.groups])
+_FILE_OPTIONS = [
+    n for n in signature(read_table).parameters if n not in ("path", "require", "time")
+]
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """One problem of a study."""
+    """One problem of a study, and the file that it came from, if any."""
 
     name: str
-    data: Data
+    rows: Rows
     features: np.ndarray
     protocol: Protocol
     notices: list[str]
+    file: object = None
+
+    @cached_property
+    def digest(self) -> str:
+        rows, target = self.rows, as_hashed(self.rows.target)
+        content = [rows.X, target.values, target.classes, rows.groups]
+        return fingerprint(content + later_additions(rows.target))
 
 
 def read_suite(path: str | Path) -> list[dict[str, Any]]:
@@ -104,13 +104,35 @@ def _case(entry: dict[str, Any]) -> Case:
         protocol = Protocol.of(entry)
         dataset = _read(source, options)
         X = as_table(dataset.X)
-        data, notices = _prepare(X, dataset, protocol), list(dataset.notices)
+        rows, notices = _rows(X, dataset, protocol), list(dataset.notices)
+        protocol = protocol.for_task(rows.target.task)
     if dataset.dropped:
         left_out = ", ".join(f"{name} ({why})" for name, why in list(dataset.dropped.items())[:8])
         notices.append(f"Columns left out: {left_out}{', ...' * (len(dataset.dropped) > 8)}.")
-    if dataset.groups is not None and data.groups is None:
+    if dataset.groups is not None and rows.groups is None:
         notices.append("The rows come in groups but are split one by one, so errors look too low.")
-    return Case(str(label or dataset.name), data, column_names(X), protocol, notices)
+    elif dependence := _dependence(X, dataset, rows):
+        notices.append(
+            f"{dependence}, but a study splits only as told, so errors may look too low."
+        )
+    if protocol.scoring in _ABOUT_ONE_CLASS:
+        notices.append(f"The positive class is {rows.target.positive_label!r}.")
+    return Case(
+        str(label or dataset.name), rows, column_names(X), protocol, notices, source.get("file")
+    )
+
+
+def _dependence(X: Any, dataset: Dataset, rows: Rows) -> str | None:
+    """What the selector would find that the study's splits ignore."""
+    if len(rows) == X.shape[0]:
+        has_clues = dataset.aside is not None and dataset.aside.shape[1]
+        rows = replace(rows, X=pd.concat([X, dataset.aside], axis=1) if has_clues else X)
+    split = plan_split(rows, np.arange(rows.X.shape[1]) < X.shape[1], seed=0)[1]
+    if split.time:
+        return f"Rows that are close in {split.time!r} resemble each other"
+    if split.subject:
+        return f"Rows with the same {split.subject!r} look like those of one subject"
+    return "Some rows are copies of others" if split.kind == "copies" else None
 
 
 def _read(source: dict[str, Any], options: dict[str, Any]) -> Dataset:
@@ -131,18 +153,29 @@ def _read(source: dict[str, Any], options: dict[str, Any]) -> Dataset:
     return data
 
 
-def _prepare(X: Any, dataset: Dataset, protocol: Protocol) -> Data:
+def _rows(X: Any, dataset: Dataset, protocol: Protocol) -> Rows:
+    rows = Rows.checked(
+        X,
+        dataset.y,
+        dataset.groups if protocol.by_group else None,
+        sample_weight=dataset.weights,
+        task=protocol.task,
+        estimator=protocol.instance,
+        positive=(positive := own_positive(protocol.scoring)),
+    )
     if isinstance(X, pd.DataFrame) and all(dtype.kind in "biuf" for dtype in X.dtypes):
-        X = X.to_numpy(float, na_value=np.nan)  # a wide frame is slow to slice and to check
-    target = as_target(dataset.y, X.shape[0], protocol.task, protocol.estimator)
-    rows = np.arange(X.shape[0])
-    if protocol.drop_duplicates:
-        if sparse.issparse(X):
-            raise ValueError("drop_duplicates does not take a sparse matrix")
-        table = pd.DataFrame(X).set_axis(range(X.shape[1]), axis=1).copy()
-        rows = rows[~table.assign(target=target.values).duplicated()]
-    groups = None
-    if dataset.groups is not None and protocol.by_group:
-        given = as_column(dataset.groups, X.shape[0], "groups")
-        groups = np.unique(given[rows], return_inverse=True)[1]
-    return Data(take(X, rows), target.take(rows), groups)
+        rows = replace(rows, X=X.to_numpy(float, na_value=np.nan))  # a wide frame is slow to slice
+    if positive is None and protocol.scoring not in _ABOUT_ONE_CLASS:
+        # It only names the class of some metrics, which must mean the same in all stored runs.
+        rows = replace(rows, target=replace(rows.target, positive=last_as_positive(rows.target)))
+    if not protocol.drop_duplicates:
+        return rows
+    if sparse.issparse(X):
+        raise ValueError("drop_duplicates does not take a sparse matrix")
+    table = pd.DataFrame(rows.X).set_axis(range(X.shape[1]), axis=1).copy()
+    rows = rows.take(np.flatnonzero(~table.assign(target=rows.target.values).duplicated()))
+    return (
+        rows
+        if rows.groups is None
+        else replace(rows, groups=np.unique(rows.groups, return_inverse=True)[1])
+    )

@@ -9,8 +9,9 @@ import cloudpickle
 from distributed import Client, WorkerPlugin, as_completed, get_worker
 
 from pymoo_fs import __version__
-from pymoo_fs.study.cases import Data
-from pymoo_fs.study.trial import Failure, Record, attempt
+from pymoo_fs.problems.rows import Rows
+from pymoo_fs.storage.store import Record
+from pymoo_fs.study.trial import Failure, attempt
 from pymoo_fs.study.workers import Job, Outcomes
 
 
@@ -20,7 +21,7 @@ class _Holder(WorkerPlugin):
     Scattered data would not do: Dask drops spare copies, and loses the last with its worker.
     """
 
-    def __init__(self, data: Data) -> None:
+    def __init__(self, data: Rows) -> None:
         self.data = data
 
 
@@ -39,13 +40,13 @@ def run_on_cluster(jobs: Sequence[Job], address: str) -> Outcomes:
     with client, ExitStack() as cleanup:
         if not client.nthreads():
             warnings.warn(f"Waiting for a worker to join the scheduler at {address}.", stacklevel=2)
-        for digest, data in {data.digest: data for data, _ in jobs}.items():
+        for digest, data in {case.digest: case.rows for case, _ in jobs}.items():
             client.register_plugin(_Holder(data), name=client.id + digest)
             cleanup.callback(client.unregister_worker_plugin, client.id + digest)
         # As bytes, a trial passes through the scheduler without its needing the user's classes.
         futures = client.map(
             _attempt,
-            [client.id + data.digest for data, _ in jobs],
+            [client.id + case.digest for case, _ in jobs],
             [cloudpickle.dumps(trial) for _, trial in jobs],
             version=__version__,
             pure=False,

@@ -8,7 +8,7 @@ from typing import Any
 from pymoo.core.algorithm import Algorithm
 
 from pymoo_fs.algorithms import Search, get_algorithm
-from pymoo_fs.algorithms.adapter import as_search
+from pymoo_fs.algorithms.core.adapter import as_search
 from pymoo_fs.study.cases import blaming
 from pymoo_fs.study.protocol import check_labels, is_toml, labelled_items, read_entries
 

@@ -1,7 +1,6 @@
 """The files of a study: runs, tables, figures and the report."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,32 +8,31 @@ import pandas as pd
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from pymoo_fs.report.files import write_bytes, write_csv, write_text
 from pymoo_fs.report.page import figure_bytes, image, render
+from pymoo_fs.storage.files import csv_bytes, text_bytes
 from pymoo_fs.study.figures import problem_figure, ranking_figure
-from pymoo_fs.study.metrics import METRICS, TESTED
+from pymoo_fs.study.folder import StudyFolder
+from pymoo_fs.study.metrics import METRICS
 from pymoo_fs.study.results import Study
 from pymoo_fs.study.tables import as_text, cell, to_latex, to_markdown
 
-_TABLES = [*METRICS, *(f"{m}_{k}" for m in TESTED for k in ("tests", "wins")), "ranks", "friedman"]
 _OVERVIEW = ("test_error", "error", "size", "test_hv", "hv", "igd", "seconds")
 
 
 def write_study(study: Study, folder: str | Path) -> None:
     """Write everything but the store, replacing what an earlier study wrote there."""
-    folder = Path(folder)
-    for stale in _written_before(folder):
-        stale.unlink(missing_ok=True)
-    write_csv(folder / "runs.csv", study.runs)
+    out = StudyFolder(Path(folder))
+    out.check(case.file for case in study.cases.values())
+    files = {"runs.csv": csv_bytes(study.runs)}
     if len(study.failures):
-        write_csv(folder / "failures.csv", study.failures)
+        files["failures.csv"] = csv_bytes(study.failures)
     for name, table in study.tables.items():
-        write_csv(folder / "tables" / f"{name}.csv", table)
-        write_text(folder / "tables" / f"{name}.md", to_markdown(table))
-        write_text(folder / "tables" / f"{name}.tex", to_latex(table))
+        files[f"tables/{name}.csv"] = csv_bytes(table)
+        files[f"tables/{name}.md"] = text_bytes(to_markdown(table))
+        files[f"tables/{name}.tex"] = text_bytes(to_latex(table))
 
     def publish(figure: Figure, name: str, description: str) -> Markup:
-        write_bytes(folder / "figures" / f"{name}.pdf", figure_bytes(figure, "pdf"))
+        files[f"figures/{name}.pdf"] = figure_bytes(figure, "pdf")
         return image(figure, description)
 
     diagrams = {
@@ -61,14 +59,7 @@ def write_study(study: Study, folder: str | Path) -> None:
         as_text=as_text,
         cell=cell,
     )
-    write_text(folder / "report.html", page)
-
-
-def _written_before(folder: Path) -> Iterator[Path]:
-    yield folder / "failures.csv"
-    yield from (folder / "tables" / f"{n}.{kind}" for n in _TABLES for kind in ("csv", "md", "tex"))
-    yield from (folder / "figures" / f"ranks-{metric}.pdf" for metric in TESTED)
-    yield from (folder / "figures").glob("problem-[0-9]*-*.pdf")
+    out.replace(files | {"report.html": text_bytes(page)})
 
 
 def overview(study: Study, problem: str) -> pd.DataFrame:
@@ -90,7 +81,7 @@ def overview(study: Study, problem: str) -> pd.DataFrame:
 def _protocols(study: Study) -> pd.DataFrame:
     rows: list[dict[str, Any]] = []
     for name, case in study.cases.items():
-        protocol, data = case.protocol, case.data
+        protocol, data = case.protocol, case.rows
         budget = {"evaluations": protocol.evals, "generations": protocol.generations}
         unit = "rows" if data.groups is None else "groups"
         folds = f"{protocol.cv} folds" if protocol.cv > 1 else f"{protocol.cv:.0%} of {unit}"

@@ -2,20 +2,20 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self
 
 from pymoo.termination import get_termination
 from pymoo.termination.collection import TerminationCollection
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.base import BaseEstimator
 
-from pymoo_fs.classifiers import KernelELM, WeightedKNN
 from pymoo_fs.indicators import WEIGHT
+from pymoo_fs.models.names import named_model
+from pymoo_fs.models.needs import suited_scale
 
 DEFAULT_EVALS = 2000
-CLASSIFIERS = {"knn": KNeighborsClassifier, "weighted-knn": WeightedKNN, "kernel-elm": KernelELM}
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Protocol:
         drop_duplicates: Whether to keep only the first of rows with equal features and target.
         weight: The error's share of the fitness. If given, it also steers the algorithms that
             come by name without a weight. If not, they keep theirs and the tables use 0.99.
-        estimator: A scikit-learn estimator, a name in `CLASSIFIERS`, or a dict of such a "name"
+        estimator: A scikit-learn estimator, a model's name, or a dict of such a "name"
             and parameters.
         task, scoring, scale, max_features: As for `FeatureSelectionProblem`.
     """
@@ -48,7 +48,7 @@ class Protocol:
     estimator: Any = None
     task: str = "auto"
     scoring: Any = None
-    scale: str | None = "minmax"
+    scale: str | None = "auto"
     max_features: int | None = None
 
     @classmethod
@@ -57,7 +57,7 @@ class Protocol:
         names = [field.name for field in fields(cls)]
         if unknown := [name for name in settings if name not in names]:
             raise ValueError(f"there is no setting {unknown[0]!r}; they are {', '.join(names)}")
-        given = {**settings, "estimator": _estimator(settings.get("estimator"))}
+        given = dict(settings)
         if given.get("scale") == "none":
             given["scale"] = None
         if given.get("evals") is None and given.get("generations") is None:
@@ -81,6 +81,24 @@ class Protocol:
             require(name, isinstance(getattr(self, name), bool), "true or false")
 
     @property
+    def instance(self) -> BaseEstimator | None:
+        """The estimator, unless it is still a name, which serves either task."""
+        return None if isinstance(self.estimator, str | Mapping) else self.estimator
+
+    def for_task(self, task: str) -> Self:
+        """With a named model built, and the scale that suits it."""
+        estimator = self.estimator
+        if isinstance(estimator, str | Mapping):
+            parameters = {"name": estimator} if isinstance(estimator, str) else dict(estimator)
+            estimator = named_model(str(parameters.pop("name", None)), task).set_params(
+                **parameters
+            )
+        suited = "minmax" if estimator is None else suited_scale(estimator)
+        return replace(
+            self, estimator=estimator, scale=suited if self.scale == "auto" else self.scale
+        )
+
+    @property
     def fitness_weight(self) -> float:
         """The weight that picks each run's subset and defines the fitness in tables."""
         return WEIGHT if self.weight is None else self.weight
@@ -99,15 +117,6 @@ def is_count(value: Any) -> bool:
 
 def _is_share(value: Any) -> bool:
     return isinstance(value, Real) and 0 < float(value) < 1
-
-
-def _estimator(given: Any) -> Any:
-    if not isinstance(given, str | Mapping):
-        return given
-    parameters = {"name": given} if isinstance(given, str) else dict(given)
-    if (name := str(parameters.pop("name", None))) not in CLASSIFIERS:
-        raise ValueError(f"estimator must be one of {', '.join(CLASSIFIERS)}, not {name!r}")
-    return CLASSIFIERS[name]().set_params(**parameters)
 
 
 def is_toml(item: Any) -> bool:

@@ -9,14 +9,16 @@ from typing import Any, NamedTuple
 import joblib
 
 from pymoo_fs import __version__
-from pymoo_fs.selection.fingerprint import describe, fingerprint
+from pymoo_fs.messages import FailedRunsNotice
+from pymoo_fs.storage.fingerprint import describe, fingerprint
+from pymoo_fs.storage.store import Record, Store
 from pymoo_fs.study.cases import Case, blaming, load_cases
+from pymoo_fs.study.folder import StudyFolder
 from pymoo_fs.study.lineup import Entrant, load_entrants
 from pymoo_fs.study.output import write_study
 from pymoo_fs.study.protocol import is_count
 from pymoo_fs.study.results import Run, Study
-from pymoo_fs.study.store import Store
-from pymoo_fs.study.trial import Failure, Record, Trial, pose
+from pymoo_fs.study.trial import Failure, Trial, make_problem
 from pymoo_fs.study.workers import Job, Outcomes, run_here, run_on_processes
 
 
@@ -74,6 +76,8 @@ def run_study(
     cases = load_cases(problems, counts | settings)
     plan = list(_plan(cases, entrants))
     folder = None if out is None else Path(out).expanduser()
+    if folder is not None and report:
+        StudyFolder(folder).check(case.file for case in cases)
     store = Store(folder and folder / "store")
 
     distinct = {planned.trial.key: planned for planned in plan}
@@ -83,11 +87,11 @@ def run_study(
     missing = [planned for key, planned in distinct.items() if key not in outcomes]
     for case in dict.fromkeys(planned.case for planned in missing):
         with blaming(case.name), warnings.catch_warnings(action="ignore"):  # runs record them
-            pose(case.data, case.protocol, seed=1)
+            make_problem(case.rows, case.protocol, seed=1)
 
     progress = progress or (lambda done, total: None)
     progress(len(outcomes), len(distinct))
-    with closing(_spread([(p.case.data, p.trial) for p in missing], jobs, scheduler)) as finished:
+    with closing(_spread([(p.case, p.trial) for p in missing], jobs, scheduler)) as finished:
         for key, outcome in finished:
             if not isinstance(outcome, Failure):
                 store.put(key, distinct[key].settings, outcome)
@@ -100,11 +104,9 @@ def run_study(
         write_study(study, folder)
     if len(study.failures):
         first = study.failures.iloc[0]
-        warnings.warn(
-            f"{len(study.failures)} of {len(plan)} runs failed, first {first.algorithm} on "
-            f"{first.problem} with seed {first.seed}: {first.cause}",
-            stacklevel=2,
-        )
+        text = "{} of {} runs failed, first {} on {} with seed {}: {}"
+        facts = first.algorithm, first.problem, first.seed, first.cause
+        warnings.warn(FailedRunsNotice(text, len(study.failures), len(plan), *facts), stacklevel=2)
     return study
 
 
@@ -116,7 +118,7 @@ def _plan(cases: Sequence[Case], entrants: Sequence[Entrant]) -> Iterator[_Plann
             algorithm = entrant.build(protocol.weight)
             shared = {
                 "version": __version__,
-                "data": case.data.digest,
+                "data": case.digest,
                 "protocol": rules,
                 "algorithm": describe(algorithm),
             }

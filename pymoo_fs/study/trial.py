@@ -7,20 +7,19 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from pymoo.optimize import minimize
 
 from pymoo_fs.algorithms import Search
 from pymoo_fs.indicators import weighted_fitness
+from pymoo_fs.messages import UnseenValueNotice
 from pymoo_fs.problems import FeatureSelectionProblem
-from pymoo_fs.scoring import Folds, take
+from pymoo_fs.problems.rows import Rows
+from pymoo_fs.scoring import Folds
 from pymoo_fs.scoring.threads import one_native_thread
-from pymoo_fs.selection.held_out import HeldOut
+from pymoo_fs.selection.assessment.held_out import HeldOut, classification_metrics
 from pymoo_fs.selection.model import fit_model
-from pymoo_fs.study.cases import Data
+from pymoo_fs.storage.store import Record
 from pymoo_fs.study.protocol import Protocol
-
-Record = dict[str, Any]
 
 _rehearsed: set[str] = set()
 
@@ -45,46 +44,22 @@ class Failure(NamedTuple):
         return cls(f"{type(error).__name__}: {error}")
 
 
-def split_rows(data: Data, share: float, seed: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The rows to keep and those set aside: `share` of the groups, or rows, of every class.
-
-    Unlike scikit-learn's stratified splitters, it takes any share with groups, and classes of
-    one row. A group's class is that of its first row.
-    """
-    rng, target = np.random.default_rng(seed), data.target
-    units = np.arange(len(target.values)) if data.groups is None else data.groups
-    units = pd.factorize(units)[0]
-    first_rows = np.unique(units, return_index=True)[1]
-    order = rng.permutation(len(first_rows))
-    if target.classes is not None:
-        order = order[target.values[first_rows[order]].argsort(kind="stable")]
-    quotas = np.floor(share * np.arange(len(order) + 1) + rng.random())
-    is_aside = np.isin(units, order[np.diff(quotas) > 0])
-    if is_aside.all() or not is_aside.any():
-        kind = "rows" if data.groups is None else "groups"
-        raise ValueError(f"a share of {share} of {len(order)} {kind} leaves one side empty")
-    return np.flatnonzero(~is_aside), np.flatnonzero(is_aside)
-
-
-def _part(data: Data, rows: np.ndarray) -> Data:
-    target = data.target.take(rows)
-    return Data(take(data.X, rows), target, None if data.groups is None else data.groups[rows])
-
-
-def pose(
-    data: Data, protocol: Protocol, seed: int
+def make_problem(
+    rows: Rows, protocol: Protocol, seed: int
 ) -> tuple[FeatureSelectionProblem, Any, HeldOut | None]:
     """The search problem of a seed, its table, and the judge on the rows that it lacks."""
-    split = split_rows(data, protocol.holdout, [seed, 0]) if protocol.holdout else None
-    seen = data if split is None else _part(data, split[0])
+    split = rows.set_aside(protocol.holdout, [seed, 0]) if protocol.holdout else None
+    seen = rows if split is None else rows.take(split[0])
     problem = FeatureSelectionProblem(
         seen.X,
         seen.target.labels,
         estimator=protocol.estimator,
         task=seen.target.task,
         scoring=protocol.scoring,
-        cv=protocol.cv if protocol.cv > 1 else [split_rows(seen, protocol.cv, [seed, 1])],
+        cv=protocol.cv if protocol.cv > 1 else [seen.set_aside(protocol.cv, [seed, 1])],
         groups=seen.groups,
+        sample_weight=seen.target.weights,
+        positive=seen.target.positive_label,
         scale=protocol.scale,
         max_features=protocol.max_features,
         n_jobs=1,
@@ -92,17 +67,18 @@ def pose(
     )
     if split is None:
         return problem, seen.X, None
-    folds = Folds(len(data.target.values), [split])
-    return problem, seen.X, HeldOut(data.X, data.target, folds, protocol.scoring, problem.estimator)
+    folds = Folds(len(rows), [split])
+    return problem, seen.X, HeldOut(rows, folds, protocol.scoring, problem.estimator)
 
 
-def attempt(data: Data, trial: Trial) -> Record | Failure:
+def attempt(rows: Rows, trial: Trial) -> Record | Failure:
     """Run a trial on one thread, so that its time does not depend on how runs are spread."""
     try:
         with one_native_thread():
             _rehearse(trial.algorithm)
             with warnings.catch_warnings(record=True, action="always") as caught:
-                record = _run(data, trial)
+                warnings.simplefilter("ignore", UnseenValueNotice)
+                record = _run(rows, trial)
     except Exception as error:
         return Failure.of(error)
     return record | {"notes": list(dict.fromkeys(str(note.message) for note in caught or ()))[:10]}
@@ -119,8 +95,8 @@ def _rehearse(algorithm: Search) -> None:
     _rehearsed.add(name)
 
 
-def _run(data: Data, trial: Trial) -> Record:
-    problem, X, judge = pose(data, trial.protocol, trial.seed)
+def _run(rows: Rows, trial: Trial) -> Record:
+    problem, X, judge = make_problem(rows, trial.protocol, trial.seed)
     problem.evaluate(np.arange(problem.n_var) == 0)  # compiles what this estimator needs
     problem.scorer.cache.clear()
     start = time.perf_counter()
@@ -140,13 +116,16 @@ def _run(data: Data, trial: Trial) -> Record:
         "test_errors": None,
         "test_metrics": {},
     }
-    if judge is not None:
-        metrics, errors = {"dummy_error": judge.dummy_error()}, []
-        for row, mask in enumerate([*result.X, np.ones(problem.n_var, bool)]):
-            models = [fit_model(problem, X, mask)]
-            errors.append(judge.error(models))
-            if row == chosen and problem.task == "classification":
-                metrics |= judge.classification(models)[0]
-        metrics["all_features_error"] = errors.pop()
-        record |= {"test_errors": errors, "test_metrics": metrics}
-    return record
+    if judge is None:
+        return record
+    tests = [
+        judge.test([fit_model(problem, X, mask)], row == chosen)
+        for row, mask in enumerate(result.X)
+    ]
+    metrics = {"dummy_error": judge.test(judge.guessers()).error}
+    if problem.task == "classification":
+        metrics |= classification_metrics(tests[chosen].predicted, judge.truth)
+    with suppress(ValueError, ArithmeticError, MemoryError):  # then only this baseline is missing
+        everything = fit_model(problem, X, np.ones(problem.n_var, bool))
+        metrics["all_features_error"] = judge.test([everything]).error
+    return record | {"test_errors": [test.error for test in tests], "test_metrics": metrics}

@@ -6,10 +6,11 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
-from pymoo_fs.study.cases import Data
-from pymoo_fs.study.trial import Failure, Record, Trial, attempt
+from pymoo_fs.storage.store import Record
+from pymoo_fs.study.cases import Case
+from pymoo_fs.study.trial import Failure, Trial, attempt
 
-Job = tuple[Data, Trial]
+Job = tuple[Case, Trial]
 Outcomes = Generator[tuple[str, Record | Failure], None, None]
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -18,8 +19,8 @@ _IDLE_SECONDS = 30  # after which the workers of a killed study end by themselve
 
 def run_here(jobs: Sequence[Job]) -> Outcomes:
     """Each trial's key and outcome."""
-    for data, trial in jobs:
-        yield trial.key, attempt(data, trial)
+    for case, trial in jobs:
+        yield trial.key, attempt(case.rows, trial)
 
 
 def run_on_processes(jobs: Sequence[Job], processes: int) -> Outcomes:
@@ -50,7 +51,7 @@ def _until_broken(waiting: deque[Job], lost: list[Job], processes: int) -> Outco
             while waiting and not lost and len(running) < 2 * processes - 1:
                 job = waiting.popleft()
                 try:
-                    running[pool.submit(attempt, *job)] = job
+                    running[pool.submit(attempt, job[0].rows, job[1])] = job
                 except BrokenProcessPool:
                     lost.append(job)
             for future in wait(running, return_when=FIRST_COMPLETED).done:

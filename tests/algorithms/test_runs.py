@@ -11,7 +11,7 @@ from sklearn.datasets import load_breast_cancer, load_wine
 
 from pymoo_fs import FeatureSelectionProblem
 from pymoo_fs.algorithms import GWOSRS, IBBO, MHGS, NCOBLMOFSA, get_algorithm
-from pymoo_fs.algorithms.exhaustive import nth_subsets
+from pymoo_fs.algorithms.baselines.exhaustive import nth_subsets
 
 
 @pytest.fixture(scope="module")

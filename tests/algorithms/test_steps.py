@@ -6,10 +6,11 @@ from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 
 from pymoo_fs import FeatureSelectionProblem
-from pymoo_fs.algorithms import BMSGO, GWOSRS, IBBO, MHGS, MSGO, NCOBLMOFSA, Members, transfer
-from pymoo_fs.algorithms.gradient import amplitude, escape_jump, gradient_rule
+from pymoo_fs.algorithms import BMSGO, GWOSRS, IBBO, MHGS, MSGO, NCOBLMOFSA, Members
+from pymoo_fs.algorithms.core import transfer
+from pymoo_fs.algorithms.core.gradient import amplitude, escape_jump, gradient_rule
+from pymoo_fs.algorithms.core.pareto import crowding, pareto_order
 from pymoo_fs.algorithms.gwo_srs import TRANSFERS
-from pymoo_fs.algorithms.pareto import crowding, pareto_order
 
 
 class Fixed:

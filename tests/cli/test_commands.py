@@ -9,8 +9,9 @@ import pandas as pd
 
 from pymoo_fs.algorithms import algorithm_names
 from pymoo_fs.cli.demo import LINE_UP
-from pymoo_fs.cli.select_options import SelectOptions
+from pymoo_fs.cli.select_options import OPTIONS
 from pymoo_fs.data import dataset_names
+from pymoo_fs.selection.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 
@@ -44,7 +45,8 @@ def test_datasets(command):
 
 def test_manual_has_every_option_and_key(result):
     manual = (ROOT / "docs" / "command_line.md").read_text(encoding="utf-8")
-    options = [field.name.replace("_", "-") for field in fields(SelectOptions)[1:]]
+    options = [name.replace("_", "-") for name in OPTIONS]
+    assert list(OPTIONS) == [field.name for field in fields(Settings)]
     assert [name for name in options if not re.search(f"`--(no-)?{name}", manual)] == []
     assert [key for key in result("--no-assess") if f"`{key}`" not in manual] == []
 

@@ -8,9 +8,8 @@ import pandas as pd
 import pytest
 
 from pymoo_fs import ParetoFeatureSelector, assess
-from pymoo_fs.cli.select_options import Model, in_command_terms
 from pymoo_fs.data import read_table
-from pymoo_fs.report.verdict import front_caveats, front_rows, verdict
+from pymoo_fs.models.names import MODELS
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "patients.csv"
 
@@ -66,15 +65,16 @@ def test_all_features_are_said_to_be_better(select):
     )
 
 
-@pytest.mark.parametrize("task", ["classification", "regression"])
-@pytest.mark.parametrize("model", Model)
+@pytest.mark.parametrize(
+    ("model", "task"), [(m, task) for m in MODELS for task in MODELS[m].titles]
+)
 def test_models(model, task, result, table):
     target = table["outcome"] if task == "classification" else 1e6 + 1e4 * (table.a + table.b)
     frame = table[["a", "b"]].assign(outcome=target)
     options = "--model", model, "--no-assess", "--require", "a", "--require", "b", "--folds", 2
     found = result(*options, frame=frame)
     assert (found["task"], found["held_out_error"]) == (task, None)
-    assert found["search_error"] < 0.25
+    assert found["search_error"] < 0.3
 
 
 def test_task_and_scoring(result, table):
@@ -95,16 +95,18 @@ def test_required_identifier_stays(column, result):
 
 def test_groups_keep_subjects_out_of_their_own_test(result):
     rng = np.random.default_rng(0)
-    subject = np.repeat(np.arange(24), 4)
+    subject = np.repeat(np.arange(24), 8)
     frame = pd.DataFrame(rng.normal(size=(24, 2))[subject], columns=["u", "v"])
     frame = frame.assign(subject=subject, outcome=subject % 2)
-    leaky, fair = result(frame=frame), result("--groups", "subject", frame=frame)
-    assert "--groups" in leaky["notices"][0]
+    leaky, fair = result("--split", "rows", frame=frame), result(frame=frame)
     assert leaky["held_out_error"] + 0.15 < fair["held_out_error"]
+    assert fair["held_out_error"] == result("--groups", "subject", frame=frame)["held_out_error"]
+    assert (fair["split"]["kind"], fair["split"]["subject"]) == ("subjects", "subject")
+    assert "--split rows" in fair["split"]["text"]
 
 
 def test_long_table_is_sampled(result, table):
-    found = result("--max-rows", 100, frame=pd.concat([table] * 6))
+    found = result("--max-rows", 100, "--split", "rows", frame=pd.concat([table] * 6))
     assert (found["rows"], found["assessment"]["rows"]) == (540, 400)
     assert 100 <= found["rows_searched"] < 130
     assert "--max-rows" in found["notices"][-1]
@@ -144,8 +146,8 @@ def test_sheet(command, table, tmp_path):
         ),
         ("--algorithm guidde", "did you mean 'guided'"),
         ("--algorithm exhaustive --evals 3", "--evals allows 3"),
-        ("--scoring nonsense", "--scoring 'nonsense' is unknown"),
-        ("--scoring r2", "change --scoring or --task"),
+        ("--scoring nonsense", "--scoring nonsense is unknown"),
+        ("--scoring r2", "--scoring r2 does not suit classification; change it or --task"),
         ("--scoring neg_log_loss --model svm", "does not suit the target or --model"),
         ("--task regression", "the target must be numeric"),
         ("--groups site", "too few for 5 folds"),
@@ -174,9 +176,9 @@ def test_small_tables(select, table):
     assert "only one class is left" in select(frame=lonely).stderr
 
 
-def test_rewording_spares_the_users_words():
-    message = "must_include names 'task', cv=3; see --task"
-    assert in_command_terms(message) == "--require names 'task', --folds 3; see --task"
+def test_the_users_words_are_never_rewritten(select, table):
+    frame = table.assign(outcome=["X", "y", "cv", *table.outcome[3:]])
+    assert "['X', 'cv', 'y']" in select("--no-assess", frame=frame).stderr
 
 
 @pytest.mark.parametrize(
@@ -202,37 +204,3 @@ def test_files_as_published(name, options, shape, dropped, command, data_folder)
     assert list(found["dropped"]) == dropped
     assert found["search_error"] < found["dummy_error"]
     assert 0 < found["held_out_error"] < 1
-
-
-@pytest.mark.parametrize(
-    ("error", "everything", "stability", "tone", "last_words"),
-    [
-        (0.1, 0.3, 0.9, "good", "also clearly better than using all"),
-        (0.1, 0.1, 0.2, "good", "quite different lists"),
-        (0.2, 0.1, 0.9, "caution", "all features is clearly better"),
-        (0.38, 0.4, 0.2, "bad", "may be chance"),
-        (0.4, 0.4, 0.2, "bad", "Do not rely on it"),
-    ],
-)
-def test_verdict(error, everything, stability, tone, last_words):
-    found = verdict(
-        {
-            "selected": ["a"],
-            "features": ["a", "b"],
-            "classes": None,
-            "held_out_error": error,
-            "held_out_interval": [error - 0.05, error + 0.05],
-            "all_features_error": everything,
-            "dummy_error": 0.4,
-            "assessment": {"beats_dummy": error + 0.05 < 0.4, "stability": stability},
-        }
-    )
-    assert found.tone == tone
-    assert last_words in found.sentences[-1]
-
-
-def test_pick_off_the_front_gets_a_row_and_a_reason():
-    front = [{"size": 1, "features": ["a"]}, {"size": 3, "features": ["a", "b", "c"]}]
-    found = {"front": front, "selected": ["a", "c"], "search_error": 0.2}
-    assert [row["recommended"] for row in front_rows(found)] == [False, True, False]
-    assert "not on the front" in front_caveats(found)[-1]

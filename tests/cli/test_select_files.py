@@ -1,12 +1,13 @@
 import json
+import os
 import re
+from itertools import count
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from pymoo_fs.report import selection_files
-from pymoo_fs.report.selection_files import NAMES, as_json
+from pymoo_fs.selection.selection import FILES as NAMES
 
 
 def test_files(result, tmp_path):
@@ -67,10 +68,13 @@ def test_failed_write_leaves_the_earlier_results(select, tmp_path, monkeypatch):
     for name in NAMES:
         (out / name).write_text("earlier")
 
-    def disk_full(*_):
-        raise OSError(28, "No space left on device")
+    calls = count()
 
-    monkeypatch.setattr(selection_files, "write_text", disk_full)
+    def fill_up(_):
+        if next(calls):
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fill_up)
     run = select("--out", out, "--no-assess")
     assert (run.exit_code, "No space left" in run.stderr) == (1, True)
     assert "Recommended" in run.stdout
@@ -93,10 +97,3 @@ def test_input_is_never_overwritten(command, table, tmp_path):
     run = command("select", path, "--target", "last", "--out", tmp_path)
     assert "would overwrite the input" in run.stderr
     assert path.read_bytes() == before
-
-
-def test_json_has_no_nan():
-    assert json.loads(as_json({"a": [np.nan, -np.inf, 0.5], "NaN": "NaN"})) == {
-        "a": [None, None, 0.5],
-        "NaN": "NaN",
-    }

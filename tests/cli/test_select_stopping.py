@@ -1,5 +1,4 @@
 import signal
-import threading
 from itertools import count
 
 import numpy as np
@@ -7,8 +6,8 @@ import pandas as pd
 import pytest
 
 from pymoo_fs import FeatureSelectionProblem, ParetoFeatureSelector
-from pymoo_fs.cli import select_run
-from pymoo_fs.cli.select_brake import Brake
+from pymoo_fs.messages import ParameterError
+from pymoo_fs.selection import from_table
 
 
 @pytest.fixture
@@ -40,7 +39,7 @@ def test_ctrl_c_in_the_search(press_at, result, tmp_path):
     )
 
 
-@pytest.mark.parametrize(("method", "nth"), [("_adopt", 1), ("fit", 3)])
+@pytest.mark.parametrize(("method", "nth"), [("_adopt", 1), ("fit_prepared", 3)])
 def test_ctrl_c_after_the_search_keeps_its_pick(method, nth, press_at, select):
     press_at(ParetoFeatureSelector, method, nth)
     run = select()
@@ -57,40 +56,40 @@ def test_ctrl_c_before_any_score(press_at, select, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def test_time_is_shared_among_all_searches(result, monkeypatch):
-    limits, fit = [], ParetoFeatureSelector.fit
+@pytest.fixture
+def wide(table):
+    noise = {f"x{j}": np.random.default_rng(j).random(90) for j in range(40)}
+    return pd.DataFrame(noise).assign(outcome=table.outcome)
+
+
+def test_the_folds_get_the_budget_that_the_list_had(result, wide, monkeypatch):
+    spent, fit = [], ParetoFeatureSelector.fit_prepared
 
     def recorded(self, *args, **kwargs):
-        limits.append(self.max_time)
-        return fit(self, *args, **kwargs)
+        if not spent:
+            assert self.max_time == pytest.approx(1000, rel=0.05)
+            self.max_time = 0.05
+        spent.append(fit(self, *args, **kwargs).n_evals_)
+        return self
 
-    monkeypatch.setattr(ParetoFeatureSelector, "fit", recorded)
-    assert not result("--max-time", 8000)["partial"]
-    assert limits == pytest.approx([1000] * 6, rel=0.05)
+    monkeypatch.setattr(ParetoFeatureSelector, "fit_prepared", recorded)
+    found = result("--max-time", 8000, "--evals", 10**6, frame=wide)
+    assert not found["partial"]
+    assert spent == [found["evaluations"]] * 6
 
 
-def test_time_that_is_already_up_still_gives_a_selection(result, table):
-    noise = {f"x{j}": np.random.default_rng(j).random(90) for j in range(40)}
-    wide = pd.DataFrame(noise).assign(outcome=table.outcome)
+def test_time_that_is_already_up_still_gives_a_selection(result, wide):
     found = result("--max-time", 1e-6, "--evals", 10**6, frame=wide)
     assert found["partial_reason"].startswith("--max-time stopped the assessment")
     assert found["selected"]
     assert "--max-time ended the search" in found["notices"][0]
 
 
-def test_deadline_interrupts_without_counting_as_ctrl_c():
-    brake = Brake()
-    with pytest.raises(KeyboardInterrupt), brake.listening(), brake.armed(0.01):
-        for _ in range(6000):
-            threading.Event().wait(0.01)
-    assert not brake.is_pressed
-
-
 def test_failed_assessment_keeps_the_selection(result, monkeypatch):
     def fail(*args, **kwargs):
-        raise ValueError("cv=5 needs more groups")
+        raise ParameterError("{cv} needs more groups", cv=5)
 
-    monkeypatch.setattr(select_run, "assess", fail)
+    monkeypatch.setattr(from_table, "cross_validate", fail)
     found = result()
     assert found["selected"] == ["a", "b"]
     assert found["partial_reason"] == "The assessment failed: --folds 5 needs more groups."

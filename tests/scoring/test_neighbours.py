@@ -12,7 +12,7 @@ from sklearn.model_selection import (
 )
 
 from pymoo_fs.scoring import Folds
-from pymoo_fs.scoring.neighbours import Neighbours, SparseNeighbours
+from pymoo_fs.scoring.knn.neighbours import Neighbours, SparseNeighbours
 
 TABLES = {
     "normal": lambda rng, shape: rng.normal(size=shape),

@@ -11,9 +11,9 @@ from sklearn.preprocessing import MinMaxScaler
 
 from pymoo_fs import ParetoFeatureSelector, assess
 from pymoo_fs.plots import plot_errors, plot_frequencies
-from pymoo_fs.selection.assessment import stability
+from pymoo_fs.selection.assessment.nested import stability
 
-SELECTOR = ParetoFeatureSelector(n_evals=100)
+SELECTOR = ParetoFeatureSelector("knn", n_evals=100)
 CV = KFold(3, shuffle=True, random_state=0)
 
 
@@ -63,14 +63,15 @@ def test_noise_is_reported_as_chance():
     for report in reports:
         assert report.search_error < 0.42
         assert report.dummy_error == 0.5
-        assert "not clearly better" in str(report)
+        assert not report.beats_dummy
+        assert report.verdict().tone == "bad"
 
 
 def test_columns_that_identify_subjects_do_not_pass_for_markers():
     rng = np.random.default_rng(0)
     subject = np.repeat(np.arange(40), 5)
     X, y = rng.normal(size=(40, 3))[subject], subject < 8
-    assert assess(SELECTOR, X, y).error < 0.1
+    assert assess(clone(SELECTOR).set_params(split="rows"), X, y).error < 0.1
     by_subject = assess(SELECTOR, X, y, groups=subject)
     assert by_subject.scoring == "balanced_accuracy"
     assert not by_subject.beats_dummy

@@ -1,6 +1,7 @@
 import pickle
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -20,17 +21,25 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pymoo_fs import FeatureSelectionProblem, ParetoFeatureSelector
 from pymoo_fs.algorithms import IBBO
+from pymoo_fs.problems.rows import Rows
 from pymoo_fs.scoring import Target
-from pymoo_fs.selection.sampling import Rows
 
 X, y = load_wine(return_X_y=True, as_frame=True)
 
 
 def quick(**options):
-    return ParetoFeatureSelector(**{"n_evals": 150} | options)
+    return ParetoFeatureSelector(**{"estimator": "knn", "n_evals": 150} | options)
 
 
-@parametrize_with_checks([ParetoFeatureSelector(n_evals=20)])
+# Repeated rows would change the folds and the neighbours, which weights do not.
+WEIGHTS_ARE_NO_REPEATS = {
+    f"check_sample_weight_equivalence_on_{kind}_data": "by design" for kind in ("dense", "sparse")
+}
+
+
+@parametrize_with_checks(
+    [ParetoFeatureSelector(n_evals=20)], expected_failed_checks=lambda _: WEIGHTS_ARE_NO_REPEATS
+)
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -191,12 +200,11 @@ def test_a_long_table_is_searched_on_a_sample_and_fitted_on_all():
 
 def test_a_sample_keeps_groups_whole_and_rare_classes_present():
     groups = np.arange(20_000) // 8
-    rows = Rows(groups[:, None], Target((groups % 100 == 0) * 1, np.arange(2)), groups, 5)
-    sample = rows.sample(1000, seed=0, class_floor=100)
+    rows = Rows(groups[:, None], Target((groups % 100 == 0) * 1, np.arange(2)), groups)
+    sample = rows.take(rows.sample(1000, seed=0, class_floor=100))
     assert set(np.unique(sample.groups, return_counts=True)[1]) == {8}
     assert np.bincount(sample.target.values).tolist() == [992, 104]
-    huge = rows._replace(groups=groups % 12).sample(1000, seed=0, class_floor=100)
-    assert len(huge.groups) < 1200
+    assert len(replace(rows, groups=groups % 12).sample(1000, seed=0, class_floor=100)) < 1200
 
 
 class Counting(GaussianNB):
@@ -240,7 +248,7 @@ def test_a_checkpoint_resumes_without_fitting_again(counting, tmp_path):
     pd.testing.assert_frame_equal(resumed.front_, straight.front_)
     assert Counting.fits - before == all_fits - 2 * saved
     with pytest.raises(ValueError, match="not a checkpoint of these data"):
-        quick(checkpoint=path, **counting).fit(X, y[::-1])
+        quick(checkpoint=path, **counting).fit(X, y.to_numpy()[::-1])
 
 
 def test_time_limit_patience_and_progress(capsys):

@@ -8,7 +8,7 @@ import pytest
 from matplotlib import rcParams
 from matplotlib.figure import Figure
 
-from pymoo_fs.report.files import write_csv, write_text
+from pymoo_fs.storage.files import csv_bytes, write_files
 from pymoo_fs.study import run_study
 from pymoo_fs.study.figures import plot_convergence_bands, plot_median_fronts
 from pymoo_fs.study.tables import to_latex, to_markdown
@@ -54,7 +54,7 @@ def test_names_are_escaped_in_markdown_and_latex():
 
 def test_csv_keeps_formulas_as_text_and_numbers_as_numbers(tmp_path):
     table = pd.DataFrame({"@a": ["=1+1", " -x", "a\r=b"], "b": [-1.5, np.nan, 2], "n": [1, 2, 3]})
-    write_csv(tmp_path / "t.csv", table)
+    (tmp_path / "t.csv").write_bytes(csv_bytes(table))
     with (tmp_path / "t.csv").open(newline="") as file:
         assert list(csv.reader(file)) == [
             ["'@a", "b", "n"],
@@ -68,10 +68,10 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    write_text(tmp_path / "file", "old")
+    write_files({tmp_path / "file": b"old"})
     monkeypatch.setattr(Path, "replace", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        write_text(tmp_path / "file", "new")
+        write_files({tmp_path / "file": b"new"})
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 

@@ -19,7 +19,7 @@ from pymoo_fs.algorithms import IBBO, RandomSearch
 from pymoo_fs.indicators import hypervolume, igd, reference_front
 from pymoo_fs.study import run_study
 from pymoo_fs.study.cases import load_cases
-from pymoo_fs.study.trial import pose, split_rows
+from pymoo_fs.study.trial import make_problem
 
 
 def case_of(problem, **settings):
@@ -51,7 +51,7 @@ def test_the_first_budget_to_run_out_ends_a_run(toy):
 
 def test_held_out_scores_are_scikit_learns(small_study, toy):
     (X, y), front = toy, small_study.front("toy", "ibbo", 2)
-    train, test = split_rows(case_of(toy).data, 0.3, [2, 0])
+    train, test = case_of(toy).rows.set_aside(0.3, [2, 0])
     X = MinMaxScaler().fit(X[train]).transform(X)
     predictions = []
     for names in front.features:
@@ -73,7 +73,7 @@ def test_held_out_scores_are_scikit_learns(small_study, toy):
 def test_held_out_rows_do_not_touch_the_search_or_the_choice(toy):
     X, y = toy
     altered = X.copy()
-    altered[split_rows(case_of(toy).data, 0.3, [1, 0])[1]] *= -50
+    altered[case_of(toy).rows.set_aside(0.3, [1, 0])[1]] *= -50
     study = run_study({"a": (X, y), "b": (altered, y)}, "ibbo", runs=1, evals=100)
     a, b = (study.front(name, "ibbo", 1) for name in "ab")
     pd.testing.assert_frame_equal(a.drop(columns="test_error"), b.drop(columns="test_error"))
@@ -94,10 +94,10 @@ def test_splits_keep_subjects_whole_and_classes_in_proportion(subjects):
     case = case_of(subjects, cv=0.5)
     _, y, groups = subjects
     for seed in range(5):
-        train, test = split_rows(case.data, 0.4, seed)
+        train, test = case.rows.set_aside(0.4, seed)
         assert not set(groups[train]) & set(groups[test])
         assert np.bincount(y[test]).tolist() == [24, 24]
-        problem = pose(case.data, case.protocol, seed)[0]
+        problem = make_problem(case.rows, case.protocol, seed)[0]
         ((inner, validation),) = problem.folds
         assert not set(problem.groups[inner]) & set(problem.groups[validation])
 
@@ -168,7 +168,7 @@ def test_regression_text_columns_sparse_matrices_and_lone_rows(toy):
         ({"cv": 1}, "cv must be"),
         ({"weight": 2}, "weight must be"),
         ({"scale": "unit"}, "wine: scale must be"),
-        ({"estimator": "svm"}, "estimator must be one of"),
+        ({"estimator": "tree"}, "is unknown; the models are"),
         ({"hold_out": 0.2}, "no setting 'hold_out'"),
         ({"target": "class"}, "target applies to data files"),
         ({"jobs": 0}, "jobs must be"),

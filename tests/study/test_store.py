@@ -8,7 +8,7 @@ from sklearn.metrics import f1_score, make_scorer
 from sklearn.neighbors import KNeighborsClassifier
 
 from pymoo_fs.algorithms import IBBO, RandomSearch
-from pymoo_fs.selection.fingerprint import fingerprint
+from pymoo_fs.storage.fingerprint import fingerprint
 from pymoo_fs.study import run_study
 
 

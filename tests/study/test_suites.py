@@ -55,7 +55,7 @@ def test_a_suite_sets_the_protocol_and_finds_files_beside_it(suite):
     assert (iris.protocol.runs, mine.protocol.runs, mine.protocol.scale) == (3, 2, None)
     assert (mine.protocol.generations, mine.protocol.evals) == (9, None)
     assert type(mine.protocol.estimator) is WeightedKNN and mine.protocol.estimator.n_neighbors == 3
-    assert (mine.name, mine.data.X.shape, mine.data.groups.max()) == ("mine", (90, 10), 29)
+    assert (mine.name, mine.rows.X.shape, mine.rows.groups.max()) == ("mine", (90, 10), 29)
 
 
 def test_arguments_prevail_over_a_suite(suite):

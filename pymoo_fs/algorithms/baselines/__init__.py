@@ -2,6 +2,7 @@
 
 from pymoo_fs.algorithms.baselines.ant_lion import ALO, BALO
 from pymoo_fs.algorithms.baselines.bat import BA
+from pymoo_fs.algorithms.baselines.bbo_and_hgs import BBO, HGS
 from pymoo_fs.algorithms.baselines.bee_colony import ABC
 from pymoo_fs.algorithms.baselines.brain_storm import BSO
 from pymoo_fs.algorithms.baselines.crow import CSA
@@ -14,7 +15,6 @@ from pymoo_fs.algorithms.baselines.harmony import HS
 from pymoo_fs.algorithms.baselines.hawks import HHO
 from pymoo_fs.algorithms.baselines.moth_flame import MFO
 from pymoo_fs.algorithms.baselines.multiverse import MVO
-from pymoo_fs.algorithms.baselines.parents import BBO, HGS
 from pymoo_fs.algorithms.baselines.pareto_colony import BMOABCStyle
 from pymoo_fs.algorithms.baselines.salp import SSA
 from pymoo_fs.algorithms.baselines.sine_cosine import SCA
@@ -22,7 +22,7 @@ from pymoo_fs.algorithms.baselines.sparse_ea import SparseEA
 from pymoo_fs.algorithms.baselines.stock import DE, GA, PSO
 from pymoo_fs.algorithms.baselines.tlbo import TLBO
 from pymoo_fs.algorithms.baselines.whale import WOA
-from pymoo_fs.algorithms.entry import Entry
+from pymoo_fs.algorithms.core.entry import Entry
 
 __all__ = [
     "ABC",

@@ -4,8 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms.base import Phase
 from pymoo_fs.algorithms.baselines.steps import Elitist, horizon, reciprocal, roulette, signs
+from pymoo_fs.algorithms.core.base import Phase
 
 _SHRINK_AFTER = (0.1, 0.5, 0.75, 0.9, 0.95)
 _MAX_WALKS = 1024

@@ -4,8 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms.base import Members, Phase, Search
 from pymoo_fs.algorithms.baselines.steps import roulette
+from pymoo_fs.algorithms.core.base import Members, Phase, Search
 
 
 class Colony(Search):

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
-from pymoo_fs.algorithms.base import Phase, Search
 from pymoo_fs.algorithms.baselines.steps import horizon, roulette
+from pymoo_fs.algorithms.core.base import Phase, Search
 
 _MAX_ROUNDS = 20
 

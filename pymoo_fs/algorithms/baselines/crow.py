@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pymoo_fs.algorithms.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.base import Members, Phase, Search
 
 
 class CSA(Search):

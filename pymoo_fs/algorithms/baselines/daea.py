@@ -6,9 +6,9 @@ from typing import ClassVar
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from pymoo_fs.algorithms.base import Members, Phase, Search
-from pymoo_fs.algorithms.operators import flip_balanced
-from pymoo_fs.algorithms.pareto import crowding, first_occurrences, front_ranks
+from pymoo_fs.algorithms.core.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.operators import flip_balanced
+from pymoo_fs.algorithms.core.pareto import crowding, first_occurrences, front_ranks
 
 
 def places_in_groups(groups: np.ndarray, keys: np.ndarray) -> np.ndarray:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pymoo_fs.algorithms.base import Phase, Search
-from pymoo_fs.algorithms.gradient import amplitude, escape_jump, gradient_rule
+from pymoo_fs.algorithms.core.base import Phase, Search
+from pymoo_fs.algorithms.core.gradient import amplitude, escape_jump, gradient_rule
 
 
 class GBO(Search):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from pymoo_fs.algorithms.base import Phase, Search
+from pymoo_fs.algorithms.core.base import Phase, Search
 
 
 class GOA(Search):

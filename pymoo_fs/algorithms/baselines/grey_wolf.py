@@ -4,10 +4,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.pareto import first_occurrences
+from pymoo_fs.algorithms.core.transfer import draw_bits, steep_sigmoid
 from pymoo_fs.algorithms.gwo_srs import hunting_step
-from pymoo_fs.algorithms.pareto import first_occurrences
-from pymoo_fs.algorithms.transfer import draw_bits, steep_sigmoid
 
 
 class GWO(Search):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pymoo_fs.algorithms.base import Phase
 from pymoo_fs.algorithms.baselines.steps import Elitist
+from pymoo_fs.algorithms.core.base import Phase
 
 
 class HS(Elitist):

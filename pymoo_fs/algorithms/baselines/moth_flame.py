@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pymoo_fs.algorithms.base import Members, Phase
 from pymoo_fs.algorithms.baselines.steps import Elitist, spiral
+from pymoo_fs.algorithms.core.base import Members, Phase
 
 
 class MFO(Elitist):

@@ -4,9 +4,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms.base import Members
 from pymoo_fs.algorithms.baselines.bee_colony import Colony
-from pymoo_fs.algorithms.pareto import front_ranks, pareto_order
+from pymoo_fs.algorithms.core.base import Members
+from pymoo_fs.algorithms.core.pareto import front_ranks, pareto_order
 
 
 class BMOABCStyle(Colony):

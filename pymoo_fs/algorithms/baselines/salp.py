@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pymoo_fs.algorithms.base import Phase, Search
 from pymoo_fs.algorithms.baselines.steps import signs
+from pymoo_fs.algorithms.core.base import Phase, Search
 
 
 class SSA(Search):

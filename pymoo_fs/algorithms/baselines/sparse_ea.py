@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms.base import Members, Phase, Search
-from pymoo_fs.algorithms.pareto import crowding, first_occurrences, front_ranks
+from pymoo_fs.algorithms.core.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.pareto import crowding, first_occurrences, front_ranks
 
 _BLOCK = 256  # one-feature masks per batch; all at once would take D x D bytes
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pymoo_fs.algorithms.base import Members, Search
+from pymoo_fs.algorithms.core.base import Members, Search
 
 _BETA = 1.5
 _SIGMA = (

@@ -4,8 +4,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms.adapter import Wrapper
-from pymoo_fs.algorithms.operators import MaskDuplicateElimination
+from pymoo_fs.algorithms.core.adapter import Wrapper
+from pymoo_fs.algorithms.core.operators import MaskDuplicateElimination
 
 
 def fitter_of_each_pair(pop: Any, pairs: np.ndarray, **kwargs: Any) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pymoo_fs.algorithms.base import Phase, Search
+from pymoo_fs.algorithms.core.base import Phase, Search
 
 
 class TLBO(Search):

@@ -10,6 +10,14 @@ from pymoo_fs.problems.space import SubsetSpace
 
 Features = frozenset[int]
 
+_CREDITED_CHANGES = 2  # a child that differs in more features says little of each
+_LOSS_FLOOR = 0.005  # keeps a relative gain small where the loss is nearly 0
+_CROSSOVER, _SECOND_MOVE = 0.25, 0.3  # chances
+_ADD_BELOW, _DROP_BELOW = 0.35, 0.6  # a uniform draw picks a move; above both, a swap
+_LONGEST_STEP = 1 / 8  # of the parent's size
+_ANYWHERE_BELOW, _ELITE_BELOW, _CREDITED_BELOW = 0.2, 0.4, 0.7  # likewise a feature; else a ranking
+_RANK_BIAS = 0.7  # at 1, a feature's place in a ranking would be log-uniform
+
 
 class Scored(NamedTuple):
     features: Features
@@ -33,17 +41,22 @@ class Breeder:
     def learn(self, child: Scored, parent: Scored | None) -> None:
         """Note a scored subset, and credit the features that alone set it apart from its parent."""
         self._scored.add(hash(child.features))
-        if parent is None or len(changed := child.features ^ parent.features) > 2:
+        if parent is None or len(changed := child.features ^ parent.features) > _CREDITED_CHANGES:
             return
         growth = len(child.features) - len(parent.features)
-        gain = (parent.loss - child.loss) / (max(parent.loss, child.loss) + 0.005)
+        gain = (parent.loss - child.loss) / (max(abs(parent.loss), abs(child.loss)) + _LOSS_FLOOR)
         for feature in changed if growth else ():
             self._gain[feature] += gain if growth > 0 else -gain
             self._tries[feature] += 1
 
+    @property
+    def credit(self) -> np.ndarray:
+        """The mean share by which having each feature lowered the loss, shrunk towards 0."""
+        return self._gain / self._tries
+
     def children(self, pools: list[list[Scored]], tries: int, least: int) -> dict[Features, Scored]:
         """New subsets, each with its parent: what `tries` moves give, and `least` in any case."""
-        self._pools, credit = pools, self._gain / self._tries
+        self._pools, credit = pools, self.credit
         self._credit, helpful = credit.tolist(), np.flatnonzero(credit > 0)
         self._helpful = helpful[np.argsort(-credit[helpful], kind="stable")].tolist()
         children: dict[Features, Scored] = {}
@@ -69,14 +82,14 @@ class Breeder:
 
     def _vary(self, child: set[int]) -> None:
         u = self._random.random
-        if u() < 0.25:
+        if u() < _CROSSOVER:
             child ^= {f for f in sorted(child ^ self._elite().features) if u() < 0.5}
             return
-        for _ in range(1 + (u() < 0.3)):
-            kind, step = u(), 1 + int(u() ** 3 * len(child) / 8)
-            if kind > 0.35:  # drop; from 0.6 on, add as well, which makes a swap
+        for _ in range(1 + (u() < _SECOND_MOVE)):
+            kind, step = u(), 1 + int(u() ** 3 * len(child) * _LONGEST_STEP)
+            if kind > _ADD_BELOW:
                 self._drop(child, step)
-            if not 0.35 < kind < 0.6:
+            if not _ADD_BELOW < kind < _DROP_BELOW:
                 self._add(child, step)
 
     def _scatter(self, child: set[int], reach: int) -> None:
@@ -91,14 +104,14 @@ class Breeder:
         u, goal = self._random.random, min(len(child) + count, self._n_features)
         while len(child) < goal:
             source = u()
-            if source < 0.2:
+            if source < _ANYWHERE_BELOW:
                 child.add(int(u() * self._n_features))
-            elif source < 0.4:
+            elif source < _ELITE_BELOW:
                 child.add(self._random.choice(sorted(self._elite().features)))
             else:
-                is_learned = source < 0.7 and self._helpful
+                is_learned = source < _CREDITED_BELOW and self._helpful
                 ranking = self._helpful if is_learned else self._random.choice(self._rankings)
-                child.add(ranking[int((len(ranking) + 1) ** u() ** 0.7) - 1])
+                child.add(ranking[int((len(ranking) + 1) ** u() ** _RANK_BIAS) - 1])
 
     def _drop(self, child: set[int], count: int) -> None:
         """Drop features, each the less credited of two."""

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms.base import Members, Phase, Search
-from pymoo_fs.algorithms.exhaustive import nth_subsets
+from pymoo_fs.algorithms.baselines.exhaustive import nth_subsets
+from pymoo_fs.algorithms.core.base import Members, Phase, Search
 from pymoo_fs.algorithms.guided.breeder import Breeder, Features, Scored
 from pymoo_fs.algorithms.guided.surrogate import optimistic_guess
 
@@ -16,6 +16,9 @@ _ENUMERATION_BATCH = 256
 _POOLS = 32  # sizes drawn to breed from in a generation
 _MEMORY = 128  # recent subsets that the surrogate learns from, besides the parents
 _FLOOR = 0.05  # added to merits before taking logarithms
+_PREFIX_RATIO = 1.5  # between the sizes of the first subsets
+_WORST = 100  # times the typical score: a failed subset is merely very bad
+_SIZE_SPREAD, _SIZE_SPREAD_PER_FEATURE = 0.4, 0.2  # of the parents' sizes around the front's
 
 
 class Guided(Search):
@@ -59,7 +62,8 @@ class Guided(Search):
         self.elites: dict[int, list[Scored]] = {}
         self.recent: deque[Scored] = deque(maxlen=_MEMORY)
         self.units: np.ndarray | None = None
-        masks = np.vstack([*given, space.prefixes(self.problem.rankings().values(), ratio=1.5)])
+        self.uses_losses = self.problem.scorer.keeps_losses = True
+        masks = np.vstack([*given, space.prefixes(self.problem.rankings().values(), _PREFIX_RATIO)])
         subsets = (frozenset(np.flatnonzero(m).tolist()) for m in space.repair(masks, self.rng))
         self.parent_of: dict[Features, Scored | None] = dict.fromkeys(subsets)
         return self.masks_of(list(self.parent_of))
@@ -82,12 +86,29 @@ class Guided(Search):
         # The losses come with the errors and wait in the problem's cache.
         return self.problem.evaluate(points, return_values_of=["F", "mean_loss"])[0]
 
+    def _finalize(self) -> None:
+        self.problem.scorer.keeps_losses = False
+
+    def losses(self, batch: Members) -> np.ndarray:
+        """The mean losses, as long as the errors that it is told are the problem's own.
+
+        A subclass of the problem or the caller of `tell` may have others. Then they alone steer.
+        """
+        errors, scorer = batch.F[:, 0], self.problem.scorer
+        self.uses_losses = self.uses_losses and scorer.scores(batch.masks[:1])[0, 0] == errors[0]
+        if self.uses_losses:
+            own, losses = scorer.scores(batch.masks, with_losses=True).T
+            if np.array_equal(own, errors):
+                return losses
+        self.uses_losses = False
+        return errors
+
     def learn(self, batch: Members) -> None:
-        scores = self.problem.scorer.scores(batch.masks, with_losses=True)
+        scores = np.column_stack([batch.F[:, 0], self.losses(batch)])
         if self.units is None:
-            typical = np.median(scores, axis=0)
+            typical = np.abs(np.median(scores, axis=0))
             self.units = np.where((typical > 0) & (typical < np.inf), typical, 1)
-        scores = np.fmin(scores / self.units, 100)  # a failed subset is merely very bad
+        scores = np.fmin(scores / (self.units if self.uses_losses else self.units[0]), _WORST)
         for (features, parent), (error, loss) in zip(
             self.parent_of.items(), scores.tolist(), strict=True
         ):
@@ -107,7 +128,7 @@ class Guided(Search):
         widths = np.sqrt(widths * self.problem.n_var + 1e-9)
         widths[-1] = min(widths[-1], 2 * widths[:-1].sum() + 1)
         centres = self.rng.choice(front.X.sum(axis=1), _POOLS, p=widths / widths.sum())
-        wanted = self.rng.normal(centres, 0.4 + 0.2 * centres)
+        wanted = self.rng.normal(centres, _SIZE_SPREAD + _SIZE_SPREAD_PER_FEATURE * centres)
         return [self.elites[size] for size in sizes[np.abs(sizes - wanted[:, None]).argmin(axis=1)]]
 
     def breed(self) -> np.ndarray:
@@ -117,10 +138,10 @@ class Guided(Search):
         children = list(parent_of)
         if len(children) > self.pop_size:
             known = {s.features: s.merit for pool in (self.recent, *pools) for s in pool}
-            guess = optimistic_guess(
-                list(known), np.log(np.fromiter(known.values(), float) + _FLOOR), children
-            )
-            promise = guess - np.log(self.merit_to_beat(children) + _FLOOR)
+            merits, to_beat = np.fromiter(known.values(), float), self.merit_to_beat(children)
+            floor = _FLOOR - min(0, merits.min(), to_beat.min())
+            guess = optimistic_guess(list(known), np.log(merits + floor), children)
+            promise = guess - np.log(to_beat + floor)
             children = [children[i] for i in promise.argsort(kind="stable")[: self.pop_size]]
         self.parent_of = {child: parent_of[child] for child in children}
         return self.masks_of(children)

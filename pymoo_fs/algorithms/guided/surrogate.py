@@ -8,6 +8,7 @@ from scipy.linalg import blas, lapack
 from pymoo_fs.scoring.threads import one_native_thread
 
 _NOISE = 0.05
+_PRIOR_VARIANCE = 2  # each of the two kernels is 1 on its diagonal
 
 
 def optimistic_guess(
@@ -34,5 +35,5 @@ def optimistic_guess(
             1.0, factor, np.column_stack([values - values.mean(), kernel[n:].T]), lower=True
         )
         mean = values.mean() + whitened[:, 0] @ whitened[:, 1:]
-    variance = np.maximum(2 - np.square(whitened[:, 1:]).sum(axis=0), 0)
+    variance = np.maximum(_PRIOR_VARIANCE - np.square(whitened[:, 1:]).sum(axis=0), 0)
     return mean - values.std() * np.sqrt(variance)

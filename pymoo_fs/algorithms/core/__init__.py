@@ -1,0 +1,1 @@
+"""What every algorithm stands on: the base class, the budget, the ledger and shared operators."""

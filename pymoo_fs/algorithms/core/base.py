@@ -1,0 +1,175 @@
+"""The base class of every algorithm: what a search sees and the steps that most of them share."""
+
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+from pymoo.core.result import Result
+
+from pymoo_fs.algorithms.core.ledger import Subset
+from pymoo_fs.algorithms.core.lifecycle import Batch, Phase, PhasedAlgorithm
+from pymoo_fs.algorithms.core.members import Members
+from pymoo_fs.indicators import WEIGHT, weighted_fitness
+from pymoo_fs.problems import FeatureSelectionProblem
+
+__all__ = ["Members", "Phase", "Search"]
+
+
+class Search(PhasedAlgorithm):
+    """A search over feature subsets. A subclass declares its parameters and its `phases`.
+
+    It proposes either boolean masks or real positions, which are clipped to [0, 1] and select a
+    feature where they exceed 0.5. Masks are repaired to the problem's limits. The result is the
+    front of everything evaluated, and `result.best` is its fittest subset.
+
+    Args:
+        pop_size: The number of members.
+        weight: The error's share of the fitness; the relative size has the rest.
+        patience: Stop after this many generations in which the front did not change.
+        termination, seed, verbose, callback, ...: As for any pymoo algorithm.
+
+    Attributes:
+        members: The population.
+        best: The fittest member ever evaluated.
+        progress: From 0 to 1: t / T under `n_gen`, else the share of the budget that was spent
+            when the generation began.
+        rng: The only source of random numbers.
+        movers: The members that the current proposal is for; all, unless `propose` sets it.
+    """
+
+    is_binary: ClassVar[bool] = False  # a search that moves masks refuses real problems
+    min_pop_size: ClassVar[int] = 2
+
+    pop_size: int = 20
+    weight: float = WEIGHT
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_all()
+
+    def check(self) -> None:
+        """Validate the subclass's parameters, with `require` and `require_one_of`."""
+
+    def start(self) -> np.ndarray:
+        """The first positions."""
+        return self.rng.random((self.pop_size, self.problem.n_var))
+
+    def begin(self, batch: Members) -> None:
+        """Take the evaluated first positions, and set up any further state."""
+        self.members = batch
+
+    def phases(self) -> Sequence[Phase]:
+        """The batches of one generation, in order. An empty proposal is skipped."""
+        raise NotImplementedError
+
+    def replace(self, batch: Members) -> None:
+        """Each mover takes its new position."""
+        self.members[self.movers] = batch
+
+    def keep_better(self, batch: Members) -> None:
+        """Each mover takes its new position if that is strictly fitter."""
+        is_better = batch.fitness < self.members.fitness[self.movers]
+        if is_better.any():
+            self.members[self.movers[is_better]] = batch[is_better]
+
+    def others(self, count: int, rows: np.ndarray | None = None) -> np.ndarray:
+        """For each member, or each of `rows`, `count` distinct other members: [count, member]."""
+        n = len(self.members)
+        rows = np.arange(n) if rows is None else rows
+        return (rows + 1 + self.rng.random((n - 1, len(rows))).argsort(axis=0)[:count]) % n
+
+    def fair_bits(self) -> np.ndarray:
+        """A population of masks in which every bit is a coin toss."""
+        return self.rng.random((self.pop_size, self.problem.n_var)) < 0.5
+
+    def require(self, name: str, low: float, high: float = np.inf, *, whole: bool = False) -> None:
+        """Refuse a parameter outside [low, high]."""
+        value = getattr(self, name)
+        if not (isinstance(value, Integral if whole else Real) and low <= value <= high):  # type: ignore[operator]
+            kind = "a whole number" if whole else "a number"
+            span = f"of at least {low}" if high == np.inf else f"from {low} to {high}"
+            raise ValueError(f"{name} must be {kind} {span}, not {value!r}")
+
+    def require_one_of(self, name: str, options: Any) -> None:
+        """Refuse a parameter that is not among `options`."""
+        if (value := getattr(self, name)) not in list(options):
+            raise ValueError(
+                f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}"
+            )
+
+    def _check_all(self) -> None:
+        self.require("pop_size", self.min_pop_size, whole=True)
+        self.require("weight", 0, 1)
+        if self.patience is not None:
+            self.require("patience", 1, whole=True)
+        self.check()
+
+    def _setup(self, problem: Any, **kwargs: Any) -> None:
+        self._check_all()  # minimize may have overwritten parameters
+        self.on_subsets = isinstance(problem, FeatureSelectionProblem)
+        name = type(self).__name__
+        if not self.on_subsets:
+            if self.is_binary:
+                raise ValueError(f"{name} searches masks, so it needs a FeatureSelectionProblem")
+            is_bounded = problem.has_bounds() and np.isfinite(problem.bounds()).all()
+            if problem.n_obj != 1 or problem.has_constraints() or not is_bounded:
+                raise ValueError(
+                    f"{name} needs a FeatureSelectionProblem, or a real problem with finite "
+                    "bounds, one objective and no constraints"
+                )
+        self.rng: np.random.Generator = self.random_state
+        self._has_begun = False
+
+    def _generation(self) -> Sequence[Phase]:
+        return self.phases() if self._has_begun else [Phase(self.start, self._begin)]
+
+    def _begin(self, batch: Members) -> None:
+        self.members, self._has_begun = batch, True
+        self.begin(batch)
+
+    def _enter(self, phase: Phase) -> np.ndarray:
+        self.movers = np.arange(len(self.members) if self._has_begun else 0)
+        return phase.propose()
+
+    def _prepare(self, X: np.ndarray) -> Batch:
+        if X.dtype == bool:
+            masks = self.problem.space.repair(X, self.rng)
+            return Batch(masks.copy(), masks)
+        X = X.clip(0.0, 1.0)
+        if self.on_subsets:
+            return Batch(X, self.problem.space.repair(X > 0.5, self.rng))
+        low, high = self.problem.bounds()
+        return Batch(X, np.minimum(low + X * (high - low), high))
+
+    def _evaluate(self, points: np.ndarray) -> np.ndarray:
+        return self.problem.evaluate(points)
+
+    def _assess(self, batch: Batch, F: np.ndarray) -> tuple[Members, np.ndarray]:
+        if self.on_subsets:
+            fitness, valid = (
+                weighted_fitness(F, self.problem, self.weight),
+                self.problem.is_valid(F),
+            )
+        else:
+            fitness, valid = np.fmin(F[:, 0], np.inf), ~np.isnan(F[:, 0])
+        members, fittest = Members(batch.X, batch.points, F, fitness), fitness.argmin()
+        if not self.ledger.n_eval or fitness[fittest] < self.best.fitness:
+            self.best: Members = members[fittest]
+        return members, valid
+
+    def _population(self) -> tuple[np.ndarray, np.ndarray] | None:
+        return (self.members.masks, self.members.F) if self._has_begun else None
+
+    def result(self) -> Result:
+        result = super().result()
+        if self.on_subsets and self.ledger.n_eval:
+            if not len(self.ledger.F):
+                cause = self.problem.scorer.failure
+                raise cause or ValueError("no subset had a finite score; check scoring and y")
+            fitness = weighted_fitness(result.F, self.problem, self.weight)
+            row = fitness.argmin()
+            error, size = result.F[row].tolist()
+            size = int(size) if self.problem.space.costs is None else size
+            result.best = Subset(result.X[row], error, size, float(fitness[row]))
+        return result

@@ -1,0 +1,1 @@
+"""The named models, what each estimator needs, and fitted models as plain arrays."""

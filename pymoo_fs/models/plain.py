@@ -1,0 +1,311 @@
+"""Fitted named models as plain arrays, which outlive a release of scikit-learn.
+
+The names of the forms and of their fields are part of the file format of a saved selection.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property, singledispatch
+from itertools import combinations
+from typing import ClassVar, Literal
+
+import numpy as np
+from sklearn import ensemble, neighbors, svm
+from sklearn.base import BaseEstimator
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.naive_bayes import GaussianNB
+from sklearn.utils import gen_batches
+
+from pymoo_fs.models.papers import KernelELM, WeightedKNN
+from pymoo_fs.scoring.jit import kernel
+
+Output = Literal["probabilities", "logits", "margins"]
+
+FORMS: dict[str, type["Form"]] = {}
+
+
+@dataclass(eq=False)
+class Form:
+    """Maps encoded rows to a number, or to one for each class.
+
+    Attributes:
+        gives: Whether a classifier's numbers are probabilities, their logarithms up to a
+            constant, or margins that only order the classes.
+        holds_rows: Whether the arrays include training rows.
+    """
+
+    gives: ClassVar[Output]
+    holds_rows: ClassVar[bool] = False
+
+    def __init_subclass__(cls) -> None:
+        FORMS[cls.__name__] = cls
+
+    def outputs(self, X: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+
+@dataclass(eq=False)
+class Neighbours(Form):
+    """`targets` are indices of classes or numbers. The rows are in the order that settles ties."""
+
+    gives: ClassVar = "probabilities"
+    holds_rows: ClassVar = True
+
+    rows: np.ndarray
+    targets: np.ndarray
+    k: int
+    is_weighted: bool
+
+    @cached_property
+    def _model(self) -> BaseEstimator:
+        is_quantity = self.targets.dtype.kind == "f"
+        kind = neighbors.KNeighborsRegressor if is_quantity else neighbors.KNeighborsClassifier
+        weights = WeightedKNN().weights if self.is_weighted else "uniform"
+        return kind(int(self.k), weights=weights).fit(self.rows, self.targets)
+
+    def outputs(self, X: np.ndarray) -> np.ndarray:
+        is_quantity = self.targets.dtype.kind == "f"
+        return self._model.predict(X)[:, None] if is_quantity else self._model.predict_proba(X)
+
+
+@dataclass(eq=False)
+class Linear(Form):
+    gives: ClassVar = "logits"
+
+    coefficients: np.ndarray  # [column, output]
+    intercepts: np.ndarray
+
+    def outputs(self, X: np.ndarray) -> np.ndarray:
+        return X @ self.coefficients + self.intercepts
+
+
+@dataclass(eq=False)
+class Gaussians(Form):
+    gives: ClassVar = "logits"
+
+    means: np.ndarray  # [class, column]
+    variances: np.ndarray
+    priors: np.ndarray
+
+    def outputs(self, X: np.ndarray) -> np.ndarray:
+        pairs = zip(self.means, self.variances, strict=True)
+        costs = [(np.square(X - mean) / var).sum(axis=1) + np.log(var).sum() for mean, var in pairs]
+        return np.log(self.priors + 1e-300) - np.transpose(costs) / 2
+
+
+@dataclass(eq=False)
+class Kernel(Form):
+    """sum(coefficients[i] exp(-gamma |x - centres[i]|^2)) + intercepts."""
+
+    gives: ClassVar = "margins"
+    holds_rows: ClassVar = True
+
+    centres: np.ndarray
+    gamma: float
+    coefficients: np.ndarray  # [centre, output]
+    intercepts: np.ndarray
+
+    def outputs(self, X: np.ndarray) -> np.ndarray:
+        batches = gen_batches(len(X), 1 + 2**21 // len(self.centres))
+        parts = [
+            rbf_kernel(X[b], self.centres, float(self.gamma)) @ self.coefficients for b in batches
+        ]
+        return np.concatenate(parts) + self.intercepts
+
+
+@dataclass(eq=False)
+class KernelDuels(Kernel):
+    """An output for each pair of classes. The most wins decide, and then the sum of the margins."""
+
+    def outputs(self, X: np.ndarray) -> np.ndarray:
+        duels = super().outputs(X)
+        n = round((1 + np.sqrt(1 + 8 * duels.shape[1])) / 2)
+        first, second = np.eye(n)[np.transpose(list(combinations(range(n), 2)))]
+        margins = duels @ (first - second)
+        return (duels >= 0) @ first + (duels < 0) @ second + margins / (3 * (abs(margins) + 1))
+
+
+@dataclass(eq=False)
+class Forest(Form):
+    """The sum of the values of the leaves that a row reaches.
+
+    A node goes left if its column is at most its threshold. A leaf has no children, and a child
+    comes after its parent.
+    """
+
+    gives: ClassVar[Output] = "probabilities"
+    precision: ClassVar[type] = np.float32
+
+    roots: np.ndarray
+    nodes: np.ndarray  # [node, (column, left, right, whether a gap goes left)]
+    thresholds: np.ndarray
+    values: np.ndarray  # [node, output]
+
+    def __post_init__(self) -> None:
+        # The kernel checks no bounds, and the arrays may come from a damaged file.
+        n, children = len(self.nodes), self.nodes[:, 1:3]
+        is_inner = (children > np.arange(n)[:, None]) & (children < n)
+        is_whole = self.nodes.shape == (n, 4) and self.thresholds.shape == self.values.shape[
+            :-1
+        ] == (n,)
+        has_roots = ((self.roots >= 0) & (self.roots < n)).all() and self.nodes[:, 0].min() >= 0
+        if not (is_whole and has_roots and (is_inner.all(axis=1) | (children[:, 0] == 0)).all()):
+            raise ValueError("the nodes do not form trees")
+
+    def outputs(self, X: np.ndarray) -> np.ndarray:
+        if self.nodes[:, 0].max() >= X.shape[1]:
+            raise ValueError("a tree tests a column that the model lacks")
+        sums = np.zeros((len(X), self.values.shape[1]))
+        rounded = np.ascontiguousarray(X.clip(-3e38, 3e38).astype(self.precision), float)
+        _add_leaves(rounded, self.roots, self.nodes, self.thresholds, self.values, sums)
+        return sums
+
+
+@dataclass(eq=False)
+class Boosted(Forest):
+    gives: ClassVar = "logits"
+    precision: ClassVar[type] = np.float64
+
+
+@kernel
+def _add_leaves(
+    X: np.ndarray,
+    roots: np.ndarray,
+    nodes: np.ndarray,
+    thresholds: np.ndarray,
+    values: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    for root in roots:
+        for i in range(len(X)):
+            node = root
+            while nodes[node, 1]:
+                x = X[i, nodes[node, 0]]
+                goes_left = x <= thresholds[node] or (np.isnan(x) and nodes[node, 3] == 1)
+                node = nodes[node, 1] if goes_left else nodes[node, 2]
+            for output in range(values.shape[1]):
+                sums[i, output] += values[node, output]
+
+
+def _two_sided(values: np.ndarray, is_binary: bool) -> np.ndarray:
+    """The single logit of two classes as one for each."""
+    return np.concatenate([-values, values], axis=-1) / 2 if is_binary else values
+
+
+def _is_binary(model: BaseEstimator) -> bool:
+    return len(getattr(model, "classes_", ())) == 2
+
+
+@singledispatch
+def plain_form(model: BaseEstimator) -> Form:
+    """The form of a fitted model that has a named model's settings."""
+    raise NotImplementedError(type(model).__name__)
+
+
+@plain_form.register
+def _(model: neighbors.KNeighborsClassifier | neighbors.KNeighborsRegressor) -> Form:
+    return Neighbours(model._fit_X, model._y, model.n_neighbors, callable(model.weights))
+
+
+@plain_form.register
+def _(model: LogisticRegression | LinearDiscriminantAnalysis | Ridge) -> Form:
+    parts = np.atleast_2d(model.coef_).T, np.atleast_1d(model.intercept_)
+    return Linear(*(_two_sided(part, _is_binary(model)) for part in parts))
+
+
+@plain_form.register
+def _(model: GaussianNB) -> Form:
+    return Gaussians(model.theta_, model.var_, model.class_prior_)
+
+
+@plain_form.register
+def _(model: KernelELM) -> Form:
+    gamma = 1 / (model.width or model.n_features_in_)
+    return Kernel(model.X_ + model.mean_, gamma, model.weights_, np.zeros(len(model.classes_)))
+
+
+@plain_form.register
+def _(model: KernelRidge) -> Form:
+    gamma = model.gamma or 1 / model.n_features_in_
+    return Kernel(model.X_fit_, gamma, model.dual_coef_[:, None], np.zeros(1))
+
+
+@plain_form.register
+def _(model: svm.SVR) -> Form:
+    return Kernel(model.support_vectors_, model._gamma, model.dual_coef_.T, model.intercept_)
+
+
+@plain_form.register
+def _(model: svm.SVC) -> Form:
+    centres, dual = model.support_vectors_, model.dual_coef_
+    if _is_binary(model):
+        return Kernel(
+            centres, model._gamma, *(2 * _two_sided(a, True) for a in (dual.T, model.intercept_))
+        )
+    owners = np.repeat(np.arange(len(model.classes_)), model.n_support_)
+    pairs = combinations(range(len(model.classes_)), 2)
+    duels = [(owners == i) * dual[j - 1] + (owners == j) * dual[i] for i, j in pairs]
+    return KernelDuels(centres, model._gamma, np.transpose(duels), model.intercept_)
+
+
+@plain_form.register
+def _(model: TransformedTargetRegressor) -> Form:
+    form, scaler = plain_form(model.regressor_), model.transformer_
+    assert isinstance(form, Kernel)
+    intercepts = form.intercepts * scaler.scale_ + scaler.mean_
+    return Kernel(form.centres, form.gamma, form.coefficients * scaler.scale_, intercepts)
+
+
+def _joined(kind: type[Forest], trees: list[tuple[np.ndarray, ...]]) -> Forest:
+    """From each tree's columns, left and right children, gap sides, thresholds and values."""
+    sizes = [len(tree[0]) for tree in trees]
+    roots = np.cumsum([0, *sizes[:-1]])
+    *links, thresholds, values = map(np.concatenate, zip(*trees, strict=True))
+    nodes = np.column_stack(links).astype(np.int64)
+    is_inner = nodes[:, 1:2] > 0
+    nodes[:, 1:3] += np.repeat(roots, sizes)[:, None]
+    return kind(roots, (nodes * is_inner).astype(np.int32), thresholds, values * ~is_inner)
+
+
+@plain_form.register
+def _(
+    model: ensemble.RandomForestClassifier
+    | ensemble.RandomForestRegressor
+    | ensemble.ExtraTreesClassifier
+    | ensemble.ExtraTreesRegressor,
+) -> Form:
+    trees = [estimator.tree_ for estimator in model.estimators_]
+    return _joined(
+        Forest,
+        [
+            (
+                t.feature,
+                t.children_left,
+                t.children_right,
+                t.missing_go_to_left,
+                t.threshold,
+                t.value[:, 0] / len(trees),
+            )
+            for t in trees
+        ],
+    )
+
+
+@plain_form.register
+def _(
+    model: ensemble.HistGradientBoostingClassifier | ensemble.HistGradientBoostingRegressor,
+) -> Form:
+    fields, is_binary = (
+        ("feature_idx", "left", "right", "missing_go_to_left", "num_threshold"),
+        _is_binary(model),
+    )
+    start = model._baseline_prediction
+    trees = [(*[np.zeros(1)] * len(fields), _two_sided(start, is_binary))]
+    for stage in model._predictors:
+        for output, predictor in zip(np.eye(start.shape[1]), stage, strict=True):
+            values = _two_sided(np.outer(predictor.nodes["value"], output), is_binary)
+            trees.append((*(predictor.nodes[field] for field in fields), values))
+    return _joined(Boosted, trees)

@@ -1,0 +1,74 @@
+"""Held-out errors of other subsets than the picks: the fronts, and the picks less one feature."""
+
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from pymoo_fs.scoring.guesser import Guesser
+from pymoo_fs.scoring.target import Predictions
+from pymoo_fs.selection.assessment.held_out import HeldOut
+from pymoo_fs.selection.selector import ParetoFeatureSelector
+
+_CURVE_POINTS = 12
+_MOST_EFFECTS = 100  # features, those that most folds picked
+
+
+def errors_by_size_and_effects(
+    judge: HeldOut, fits: Sequence[ParetoFeatureSelector]
+) -> tuple[pd.DataFrame, pd.Series]:
+    """The `by_size` and the `effects` of an assessment."""
+    sizes = _curve_sizes([fit.front_["size"].to_numpy() for fit in fits])
+    places = [fit.front_["size"].searchsorted(sizes, side="right") - 1 for fit in fits]
+    searched = [
+        fit.front_["search_error"].to_numpy()[p] for fit, p in zip(fits, places, strict=True)
+    ]
+
+    picks = np.array([fit.pick_.mask for fit in fits])
+    votes = picks.sum(axis=0)
+    features = np.argsort(-votes, kind="stable")[: min(np.count_nonzero(votes), _MOST_EFFECTS)]
+    spared = np.arange(len(votes)) == np.r_[-1, features][:, None]  # the first spares none
+    masks = [
+        np.vstack([fit.picks_.front[p], pick & ~spared])
+        for fit, p, pick in zip(fits, places, picks, strict=True)
+    ]
+    parts = [
+        _predict(judge, fold, *pair) for fold, pair in enumerate(zip(fits, masks, strict=True))
+    ]
+    errors = np.array([_error(judge, subset) for subset in zip(*parts, strict=True)])
+
+    curve, (whole, *without) = errors[: len(sizes)], errors[len(sizes) :]
+    by_size = pd.DataFrame(
+        {"size": sizes, "search_error": np.mean(searched, axis=0), "held_out_error": curve}
+    )
+    effects = pd.Series(without - whole, fits[0].picks_.space.names[features])
+    return by_size, effects.sort_values(ascending=False, kind="stable")
+
+
+def _curve_sizes(fronts: list[np.ndarray]) -> np.ndarray:
+    sizes = np.unique(np.concatenate(fronts))
+    sizes = sizes[sizes >= max(front[0] for front in fronts)]
+    spread = np.geomspace(1, len(sizes), 2 * _CURVE_POINTS).round().astype(int) - 1
+    return sizes if len(sizes) <= _CURVE_POINTS else sizes[np.unique(spread)]
+
+
+def _predict(
+    judge: HeldOut, fold: int, fit: ParetoFeatureSelector, masks: np.ndarray
+) -> list[Predictions | None]:
+    """Each mask's predictions by the fold's own model. No feature at all is the dummy."""
+    distinct, inverse = np.unique(masks, axis=0, return_inverse=True)
+    supports, split = fit.picks_.space.support(distinct), judge.folds[fold]
+    found = fit.pick_.recipe.try_out(judge.rows, split, supports, judge.metric, fit.n_jobs)
+    if not distinct[0].any():
+        with suppress(AttributeError), warnings.catch_warnings(action="ignore"):
+            found[0] = judge.respond(Guesser.of(judge.rows.target.take(split[0])), fold)
+    return [found[row] for row in inverse]
+
+
+def _error(judge: HeldOut, parts: Sequence[Predictions | None]) -> float:
+    known = [part for part in parts if part is not None]
+    if len(known) < len(parts):
+        return np.nan
+    return float(judge.metric.rounded(judge.metric.errors(Predictions.joined(known)))[0])

@@ -1,0 +1,341 @@
+"""From a table to a `Selection`: a search on all rows, then the assessment, in the time given."""
+
+import math
+import time
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from pymoo_fs.algorithms import Search
+from pymoo_fs.data import DataError, Schema, read_rows, read_table
+from pymoo_fs.data.schema import Column
+from pymoo_fs.messages import InterruptedNotice, Notice, ParameterError, counted, first_of
+from pymoo_fs.problems.rows import Rows
+from pymoo_fs.selection.assessment import Assessment
+from pymoo_fs.selection.assessment.nested import cross_validate
+from pymoo_fs.selection.assessment.validation import as_cohort, validate
+from pymoo_fs.selection.dependence.subjects import subject_codes
+from pymoo_fs.selection.final_model import FinalModel
+from pymoo_fs.selection.interrupts import Interrupts
+from pymoo_fs.selection.model import check_rows
+from pymoo_fs.selection.preparation import prepare
+from pymoo_fs.selection.progress import share_done
+from pymoo_fs.selection.selection import FILES, OWN_ESTIMATOR, FilePath, Selection
+from pymoo_fs.selection.selector import ParetoFeatureSelector
+from pymoo_fs.selection.settings import Settings, as_option
+from pymoo_fs.selection.summary import describe_file, summarise
+from pymoo_fs.storage.files import check_outputs, csv_bytes, write_files
+
+_LEAST_TO_SEARCH, _LEAST_TO_ASSESS = 10, 20  # rows
+_ASSESSED_PER_SEARCHED = 4  # rows
+_REPORT_SECONDS = 1.5
+_SHORTEST_SEARCH = 0.05  # seconds
+
+
+def select_features(
+    data: FilePath | pd.DataFrame,
+    *,
+    out: FilePath | None = None,
+    save: FilePath | None = None,
+    predictions: FilePath | None = None,
+    **options: Any,
+) -> Selection:
+    """Find a short list of columns that predict a target, and test it on unseen rows.
+
+    It does all that `pymoo-fs select` does, and its messages spell options as that command does.
+    After Ctrl-C it returns what is finished.
+
+    Args:
+        data: A file or a DataFrame.
+        out, save, predictions: Where to write the report, the model and the held-out predictions.
+        options: The command's options, such as `target`, `groups`, `drop`, `model` and `evals`.
+            `model`, `scoring` and `algorithm` may also be objects, as for the selector.
+
+    Example:
+        >>> selection = select_features("examples/patients.csv", target="diagnosis")
+        >>> predictions = selection.predict("examples/patients.csv")
+    """
+    outputs = Outputs(out, save, predictions)
+    selection = Job(data, Settings(**options), outputs).run()
+    outputs.write(selection)
+    return selection
+
+
+class Outputs(NamedTuple):
+    """Where the report, the model and the held-out predictions go, if anywhere."""
+
+    out: FilePath | None
+    save: FilePath | None
+    predictions: FilePath | None
+
+    def check(self, inputs: tuple[Path, ...]) -> None:
+        taken: set[Path] = set()
+        for name, given in self._asdict().items():
+            if given is not None:
+                path = Path(given).expanduser().absolute()
+                files = [path / file for file in FILES] if name == "out" else [path]
+                check_outputs(name, files, inputs)
+                if path in taken:
+                    raise ParameterError(f"{{{name}}} is where another output goes; change it")
+                taken.update([path, *files])
+
+    def write(self, selection: Selection) -> None:
+        if self.out is not None:
+            selection.write(self.out)
+        if self.save is not None:
+            selection.save(self.save)
+        if self.predictions is not None and (held := selection.assessment):
+            table = held.predictions.assign(row=held.predictions["row"] + 1)  # type: ignore[union-attr, index]
+            write_files({Path(self.predictions).expanduser(): csv_bytes(table)})
+
+
+class _OutOfTime(Exception):
+    """`max_time` ran out in the assessment."""
+
+
+class Job:
+    """One selection from a table. The `outputs` are only checked here, before any long work.
+
+    `on_notice` gets each notice as it comes, and `on_progress` a stage's name and the share done.
+    """
+
+    def __init__(
+        self,
+        source: FilePath | pd.DataFrame,
+        settings: Settings,
+        outputs: Outputs,
+        on_notice: Callable[[str], None] = lambda notice: None,
+        on_progress: Callable[[str, float], None] = lambda stage, share: None,
+        started: float | None = None,
+    ) -> None:
+        self.source = source.to_pandas() if hasattr(source, "to_pandas") else source
+        self.settings, self.outputs = settings, outputs
+        self.on_notice, self.on_progress = on_notice, on_progress
+        self.started = started or time.monotonic()
+        self.interrupts = Interrupts()
+        self.notices: list[str] = []
+        self.partial: str | None = None
+        self._searches = 0  # in one fit
+        given = (source, settings.labels, settings.validation)
+        self.inputs = tuple(
+            Path(p).expanduser().absolute() for p in given if isinstance(p, str | Path)
+        )
+
+    def run(self) -> Selection:
+        try:
+            with self.interrupts.handled(), warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: self._note(message)
+                warnings.simplefilter("always", Notice)
+                warnings.simplefilter("ignore", InterruptedNotice)  # `partial` says it
+                self._check_settings()
+                self._prepare()
+                self._search()
+                return self._selection(self._assess() if self.settings.assess else None)
+        except ParameterError as error:
+            error.spelling = as_option
+            raise
+
+    def _note(self, message: Warning | str) -> None:
+        text = message.spelled(as_option) if isinstance(message, Notice) else str(message)
+        if (text := " ".join(text.splitlines())) not in self.notices:
+            self.notices.append(text)
+            self.on_notice(text)
+
+    def _seconds_left(self) -> float:
+        reserve = _REPORT_SECONDS if self.outputs.out else 0
+        return self.started + (self.settings.max_time or math.inf) - reserve - time.monotonic()
+
+    def _check_settings(self) -> None:
+        settings, outputs = self.settings, self.outputs
+        if settings.max_time is not None and not 0 < settings.max_time < 1e9:
+            raise ParameterError("{max_time} must be a number of seconds above 0")
+        for name, given in (
+            ("validation", settings.validation),
+            ("predictions", outputs.predictions),
+        ):
+            if given is not None and not settings.assess:
+                raise ParameterError(f"{{{name}}} needs the assessment; leave out {{no_assess}}")
+        if outputs.save is not None and not isinstance(settings.model, str | None):
+            raise ParameterError(OWN_ESTIMATOR)
+        outputs.check(self.inputs)
+
+    def _prepare(self) -> None:
+        settings = self.settings
+        self.data = data = read_table(self.source, **settings.for_reader)
+        self.file = describe_file(self.source)
+        for notice in data.notices:
+            self._note(notice)
+        clues = [] if data.aside is None else data.aside.columns.tolist()
+        self.selector = ParetoFeatureSelector(
+            settings.model,
+            algorithm=settings.algorithm,
+            n_evals=settings.evals,
+            pick=settings.pick,
+            task=settings.task,
+            scoring=settings.scoring,
+            positive=settings.positive,
+            cv=settings.folds,
+            split=settings.split,
+            exclude=clues,
+            must_include=data.required or None,
+            max_features=settings.max_features,
+            max_rows=settings.max_rows,
+            n_jobs=settings.jobs or -1,
+            random_state=settings.seed,
+        )
+        X = pd.concat([data.X, data.aside], axis=1) if clues else data.X
+        self.prepared = prepare(self.selector, X, data.y, data.groups, data.weights, data.time)
+        _check_size(self.prepared.rows, settings)
+        reasons = {
+            X.columns[c]: why for c, why in self.prepared.excluded.items() if c < data.X.shape[1]
+        }
+        if twins := [f"{name!r} ({why})" for name, why in reasons.items() if why != "subject"]:
+            self._note(f"Of equal columns only the first can be selected: {first_of(twins, 4)}.")
+        if self.outputs.save is not None or settings.validation is not None:
+            check_rows(self.prepared.fitting(settings.model, None)[0], len(X))
+        self.cohort = None if settings.validation is None else self._read_cohort()
+
+    def _read_cohort(self) -> Rows:
+        data, settings = self.data, self.settings
+        assert data.schema is not None
+        offered = [name for c, name in enumerate(data.X) if c not in self.prepared.excluded]
+        options = {name: getattr(settings, name) for name in ("decimal", "encoding")}
+        try:
+            new = read_rows(
+                settings.validation, data.schema.only([*offered, str(data.y.name)]), **options
+            )
+        except DataError as error:
+            raise DataError(f"In --validation: {error}") from error
+        table = new.X[(labelled := new.X[data.y.name].notna())]
+        unlabelled = [f"Left out {counted((~labelled).sum(), 'row')} with no label."] * (
+            not labelled.all()
+        )
+        for notice in (*new.notices, *unlabelled):
+            self._note(f"In --validation: {notice}")
+        subjects = None
+        if (name := self.prepared.split.subject) is not None:
+            with suppress(DataError):  # without that column, every row counts as a subject
+                column = Schema((Column(name, "text"),))
+                subjects = subject_codes(
+                    read_rows(settings.validation, column, **options).X[name][labelled]
+                )
+        return as_cohort((table[offered], table[data.y.name], subjects), self.prepared)
+
+    def _search(self) -> None:
+        settings, selector = self.settings, self.selector
+        if settings.model in ("forest", "boosting") and not (settings.evals or settings.max_time):
+            self.on_notice(
+                "This model is fitted anew for every subset. --max-time bounds the wait."
+            )
+        if settings.max_time is not None:
+            # The assessment repeats the search in each fold, and then tests its models.
+            shares = settings.folds + 3 if settings.assess else 1.25
+            selector.max_time = max(self._seconds_left() / shares, _SHORTEST_SEARCH)
+
+        def watch(search: Search) -> None:
+            # A finished search is worth its last steps.
+            self.interrupts.are_allowed = search.has_next()
+            self._searches += not search.has_next()
+            self.on_progress("Searching", share_done(search) if search.has_next() else 1)
+
+        selector.set_params(callback=watch).fit_prepared(
+            self.prepared, on_all_rows=self.cohort is not None
+        )
+        self.interrupts.are_allowed, selector.callback = False, None
+        scored = f"{selector.n_evals_:,} subset(s)"
+        if selector.interrupted_:
+            self.interrupts.happened = True
+            self.partial = f"The search was interrupted after {scored}; this is the best so far."
+        elif selector.timed_out_:
+            self._note(f"--max-time ended the search after {scored}, so a rerun may differ.")
+
+    def _assess(self) -> Assessment | None:
+        settings, done = self.settings, 0
+
+        def watch(search: Search) -> None:
+            nonlocal done
+            if self._seconds_left() <= 0:
+                raise _OutOfTime
+            done += not search.has_next()
+            share = done + search.has_next() * share_done(search)
+            self.on_progress("Assessing", share / settings.folds / self._searches)
+
+        # An estimate is of the list only if its searches have the budget that the list had.
+        selector = clone(self.selector).set_params(callback=watch, max_time=None)
+        if self.selector.timed_out_:
+            selector.n_evals = self.selector.budget_
+        try:
+            if not self.interrupts.happened and self._seconds_left() > 0:
+                with self.interrupts.allowed(), warnings.catch_warnings(action="ignore"):
+                    most = _ASSESSED_PER_SEARCHED * settings.max_rows
+                    held = cross_validate(selector, self.prepared, settings.folds, most)
+                    return (
+                        held
+                        if self.cohort is None
+                        else validate(self.selector, self.prepared, self.cohort, held)
+                    )
+        except (KeyboardInterrupt, _OutOfTime):
+            pass
+        except (ValueError, MemoryError) as cause:
+            text = cause.spelled(as_option) if isinstance(cause, ParameterError) else str(cause)
+            self.partial = f"The assessment failed: {text or 'memory ran out'}."
+        stopper = "Ctrl-C" if self.interrupts.happened else "--max-time"
+        self.partial = self.partial or f"{stopper} stopped the assessment before it finished."
+        return None
+
+    def _selection(self, held: Assessment | None) -> Selection:
+        selector, schema = self.selector, self.data.schema
+        assert schema is not None
+        rows = self.prepared.rows.with_columns(selector.get_support(indices=True))
+        result = summarise(
+            self.data,
+            selector,
+            rows,
+            held,
+            self.settings,
+            notices=self.notices,
+            partial_reason=self.partial,
+            file=self.file,
+            command=self.settings.command(self.source),
+            seconds=round(time.monotonic() - self.started, 2),
+        )
+        is_named = isinstance(self.settings.model, str | None)
+        fit = partial(FinalModel.fit, selector.pick_.recipe, rows, is_named)
+        return Selection(result, schema.only(selector.selected_features_), fit, self.inputs)
+
+
+def _check_size(rows: Rows, settings: Settings) -> None:
+    """Refuse a table whose folds would be too small to search in."""
+    count, folds, units = len(rows), settings.folds, int(rows.units.max()) + 1
+    found = f"{count:,} rows" + ("" if rows.groups is None else f" in {units:,} group(s)")
+    if count < _LEAST_TO_SEARCH:
+        raise DataError(f"The table has only {found}; a search needs {_LEAST_TO_SEARCH} rows.")
+    if units < folds:
+        raise DataError(f"The table has only {found}, too few for {folds} folds. Lower --folds.")
+    if not settings.assess:
+        return
+    if count < _LEAST_TO_ASSESS:
+        cause = f"it has {found}, and needs {_LEAST_TO_ASSESS} rows"
+    elif units - math.ceil(units / folds) < folds:
+        cause = f"it has {found}, too few for --folds {folds} inside each of {folds} folds"
+    elif rows.target.classes is not None and _is_nearly_one_class(rows.target.values, rows.units):
+        cause = f"without one {'row' if rows.groups is None else 'group'}, only one class is left"
+    else:
+        return
+    raise DataError(
+        f"The table is too small to hold rows out from the search: {cause}. "
+        "--no-assess selects without estimating the error."
+    )
+
+
+def _is_nearly_one_class(classes: np.ndarray, unit_of: np.ndarray) -> bool:
+    spread = pd.Series(unit_of).groupby(classes).agg(["min", "max"])
+    confined = spread["min"][spread["min"] == spread["max"]]
+    return bool((len(spread) - confined.value_counts() < 2).any())

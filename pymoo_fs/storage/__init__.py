@@ -1,0 +1,1 @@
+"""What outlives a process: checkpoints, the run store, and the hashes and writes they need."""

@@ -1,0 +1,77 @@
+"""Scores on disk, so that a search that was killed can be replayed without fitting again.
+
+The file is JSON lines: a header, then [mask bits in hex, error, mean loss] for each subset.
+"""
+
+import contextlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pymoo_fs.messages import ParameterError
+from pymoo_fs.problems import FeatureSelectionProblem
+from pymoo_fs.problems.inputs import Table
+from pymoo_fs.scoring.cache import mask_keys
+from pymoo_fs.scoring.metric import Scoring
+from pymoo_fs.storage.fingerprint import fingerprint
+from pymoo_fs.storage.released import as_hashed, later_additions
+
+FORMAT = 1
+
+
+class Checkpoint:
+    """The file of one problem's scores. `X` and `scoring` are what the user gave for it."""
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        problem: FeatureSelectionProblem,
+        X: Table,
+        scoring: Scoring,
+    ) -> None:
+        self._path, self._problem = Path(path), problem
+        self._saved: set[bytes] = set()
+        estimator, target = problem.estimator, problem.target
+        model = [type(estimator).__name__, estimator.get_params(deep=False)]
+        settings = [problem.encoder.scale, scoring, problem.scoring, model, problem.seed]
+        data = [X, as_hashed(target).labels, list(problem.folds), problem.space.feature_of]
+        identity = fingerprint([settings, data + later_additions(target)])
+        self._header = json.dumps({"pymoo_fs_checkpoint": FORMAT, "problem": identity})
+
+    @property
+    def is_of_another_problem(self) -> bool:
+        if not self._path.exists():
+            return False
+        with self._path.open("rb") as file:
+            first = file.readline()
+        return bool(first) and first.rstrip() != self._header.encode()
+
+    def resume(self) -> None:
+        """Load the file's scores into the problem's cache, and add new ones as they come."""
+        if self.is_of_another_problem:
+            raise ParameterError(
+                "{checkpoint} is not a checkpoint of these data and settings; give another path, "
+                "or delete that file",
+                checkpoint=str(self._path),
+            )
+        if not (self._path.exists() and self._path.stat().st_size):
+            self._path.write_text(self._header)
+        for line in self._path.read_bytes().splitlines()[1:]:
+            with contextlib.suppress(ValueError, TypeError):  # a damaged line is computed again
+                key, error, loss = json.loads(line)
+                score = float(error), np.nan if loss is None else float(loss)
+                self._problem.scorer.cache.put(bytes.fromhex(key), score)
+                self._saved.add(bytes.fromhex(key) + bytes([loss is None]))
+        self._problem.watchers.append(self._save)
+
+    def _save(self, masks: np.ndarray, out: dict[str, Any]) -> None:
+        F, losses = out["F"], out.get("mean_loss", [None] * len(masks))
+        rows = zip(mask_keys(masks), F[:, 0], losses, self._problem.is_valid(F), strict=True)
+        with self._path.open("a") as file:
+            for key, error, loss, is_valid in rows:
+                if is_valid and (mark := key + bytes([loss is None])) not in self._saved:
+                    self._saved.add(mark)
+                    file.write("\n" + json.dumps([key.hex(), error, loss]))

@@ -1,0 +1,54 @@
+"""What a release stored still opens. `released/` was written by 68f9528, from its table.csv."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+from pymoo_fs import ParetoFeatureSelector, load_selection
+from pymoo_fs.data import DataError, read_table
+from pymoo_fs.scoring import Scorer
+from pymoo_fs.study import run_study
+
+
+@pytest.fixture
+def released(tmp_path):
+    return Path(shutil.copytree(Path(__file__).parent / "released", tmp_path / "released"))
+
+
+def test_a_study_store(released):
+    study = run_study(
+        released / "suite.toml",
+        "gwo-srs,nsga2,bbo,hgs,random",
+        out=released / "study",
+        report=False,
+    )
+    stored = [json.loads(path.read_text())["run"] for path in (released / "study/store").iterdir()]
+    assert study.reused == len(study.runs) == len(stored) == 15
+    assert sorted(study.runs.seconds) == sorted(run["seconds"] for run in stored)
+
+
+@pytest.mark.parametrize(("name", "estimator"), [("knn", None), ("logistic", LogisticRegression())])
+def test_a_checkpoint(name, estimator, released, monkeypatch):
+    path, data = released / f"{name}.jsonl", read_table(released / "table.csv")
+    lowest = min(json.loads(line)[1] for line in path.read_text().splitlines()[1:])
+    monkeypatch.setattr(Scorer, "compute", lambda *_: pytest.fail("a subset was scored again"))
+    with pytest.warns(UserWarning, match="earlier release"):
+        selector = ParetoFeatureSelector(estimator, n_evals=20, checkpoint=path).fit(data.X, data.y)
+    assert (selector.n_evals_, selector.front_.search_error.min()) == (20, lowest)
+
+
+def test_a_result(released):
+    stored, selection = (
+        json.loads((released / "result.json").read_text()),
+        load_selection(released / "result.json"),
+    )
+    selection.write(released / "again")
+    again = json.loads((released / "again/result.json").read_text())
+    held, held_again = stored.pop("assessment"), again.pop("assessment")
+    assert stored.items() <= again.items() and held.items() <= held_again.items()
+    assert "<b>33.0%</b>" in (released / "again/report.html").read_text()
+    with pytest.raises(DataError, match="holds no model"):
+        selection.predict(released / "table.csv")

@@ -1,0 +1,54 @@
+"""A study replaces and removes only what a study wrote."""
+
+import os
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pymoo_fs.study import run_study
+
+QUICK = {"runs": 1, "evals": 10}
+
+
+def contents(folder):
+    return {
+        p: p.read_bytes() for p in folder.rglob("*") if p.is_file() and p.parent.name != "store"
+    }
+
+
+@pytest.mark.parametrize("name", ["runs.csv", "failures.csv", "tables/size.csv"])
+def test_an_input_is_never_lost(name, toy, tmp_path):
+    (path := tmp_path / name).parent.mkdir(exist_ok=True)
+    pd.DataFrame(toy[0]).add_prefix("f").assign(target=toy[1]).to_csv(path, index=False)
+    before = contents(tmp_path)
+    with pytest.raises(ValueError, match="would overwrite the input"):
+        run_study(str(path), "random", out=tmp_path, **QUICK)
+    assert contents(tmp_path) == before
+
+
+def test_files_of_others_stay(toy, tmp_path, monkeypatch):
+    (tmp_path / "failures.csv").write_text("mine")
+    run_study(toy, "random", out=tmp_path, **QUICK)
+    assert (tmp_path / "failures.csv").read_text() == "mine"
+    (tmp_path / "tables/ranks.tex").write_text("mine")
+    with pytest.raises(ValueError, match=r"ranks\.tex is not a study's"):
+        run_study(toy, "random", out=tmp_path, **QUICK)
+
+    (tmp_path / "tables/ranks.tex").unlink()
+    before = contents(tmp_path)
+    monkeypatch.setattr(os, "fsync", lambda _: os.close(-1))
+    with pytest.raises(OSError):
+        run_study({"renamed": toy}, "random", out=tmp_path, **QUICK)
+    assert contents(tmp_path) == before
+
+
+def test_dependent_rows_are_pointed_out_and_split_as_told():
+    rng = np.random.default_rng(0)
+    who = np.arange(120) // 4
+    X = pd.DataFrame(rng.normal(size=(30, 3))[who] + 0.05 * rng.normal(size=(120, 3))).assign(
+        tag=who
+    )
+    study = run_study((X, who % 2), "random", **QUICK)
+    assert "'tag' look like those of one subject" in " ".join(study.notices)
+    assert study.cases["data"].rows.groups is None
