@@ -1,6 +1,6 @@
 """From a subset of columns to its cross-validated error."""
 
-from pymoo_fs.scoring import elm, ruled  # noqa: F401  (importing a predictor registers it)
+from pymoo_fs.scoring import elm, linear, ruled  # noqa: F401  (importing registers a predictor)
 from pymoo_fs.scoring.estimators import take
 from pymoo_fs.scoring.folds import Folds
 from pymoo_fs.scoring.knn import votes  # noqa: F401
