@@ -54,9 +54,9 @@ class Blocks:
     def sums(self, columns: np.ndarray) -> np.ndarray:
         return self.reduce(np.add, 0.0, columns)
 
-    def training_weights(self, folds: range) -> np.ndarray:
+    def training_weights(self, first: int, last: int) -> np.ndarray:
         """What each row weighs in the fit of some folds: [fold, row]."""
-        weights = self.factors[folds].take(self.classes, axis=1) * self.weights
-        for row, fold in zip(weights, folds, strict=True):
+        weights = self.factors[first:last].take(self.classes, axis=1) * self.weights
+        for fold, row in enumerate(weights, first):
             row[self.bounds[fold] : self.bounds[fold + 1]] = 0
         return weights

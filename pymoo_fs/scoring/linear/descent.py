@@ -1,8 +1,7 @@
 """Preconditioned conjugate gradients on the logistic loss, for several folds at once.
 
 A fit minimises sum(weights * log loss) + sum(penalties * coefficients^2) / 2. All folds share each
-product with X. Those products are in float32, but they only ever give changes: to margins and
-gradients that are held in float64. So their errors shrink with the steps.
+product with X. Whatever has a value for each row is float32.
 """
 
 from typing import NamedTuple
@@ -10,159 +9,193 @@ from typing import NamedTuple
 import numpy as np
 
 from pymoo_fs.scoring.jit import kernel
-from pymoo_fs.scoring.linear.lapack import product, product_with_transpose
 from pymoo_fs.scoring.linear.loops import add_multiple, dot, step
+from pymoo_fs.scoring.linear.products import product, product_with_transpose
 from pymoo_fs.scoring.linear.softmax import softmax
 
+LARGE_MARGIN = np.float32(16)  # a tolerance doubles here, and grows in proportion further out
 _MOST_OVERSHOOT = 0.5  # a step may end uphill, at this share of the slope that it began with
 _MOST_RETREATS = 30
 
 
-class Fits(NamedTuple):
+class Descent(NamedTuple):
     """What the folds minimise, and where they stand."""
 
+    X: np.ndarray  # [column, row]
+    hits: np.ndarray  # [output, row], 1 where the row is of that class
     weights: np.ndarray  # [fold, row]
     penalties: np.ndarray  # [fold, column]
     present: np.ndarray  # [fold, output]; the coefficients of an absent class stay as they are
-    coefficients: np.ndarray  # [fold, output, column]
-    gradient: np.ndarray  # [fold, output, column]
-    margins: np.ndarray  # [fold, output, row]
-    proba: np.ndarray  # [fold, output, row]
+    coefficients: np.ndarray  # [fold * output, column]
+    gradient: np.ndarray  # [fold * output, column]
+    margins: np.ndarray  # [fold * output, row]
+    proba: np.ndarray  # [fold * output, row]
 
 
 @kernel
 def descend(
-    fits: Fits, X: np.ndarray, inverses: np.ndarray, most_steps: int, tolerance: float
+    state: Descent, inverses: np.ndarray, is_newton: bool, most_steps: int, tolerance: float
 ) -> int:
-    """Step until no margin moves by more than `tolerance`. Returns how many steps were larger.
+    """Step until no margin moves by more than `tolerance`. Returns the steps, or 0 if they run out.
 
-    `inverses[output]` approximates that output's block of the inverse Hessian.
+    `inverses[output]` approximates that output's block of the inverse Hessian. The descent starts
+    from the coefficients alone. With `is_newton` it instead takes the state's gradient and
+    probabilities as given, and minimises their quadratic model. That needs no exponentials, and
+    its rounding errors shrink with its steps.
     """
-    n_folds, n_outputs, size = fits.coefficients.shape
-    shape, by_row = (n_folds, n_outputs, size), (n_folds, n_outputs, X.shape[1])
-    steepest, previous = np.empty(shape), np.empty(shape)
+    n_folds, n_outputs = state.present.shape
+    shape = state.gradient.shape
+    steepest, previous, norms = np.empty(shape), np.empty(shape), np.empty(n_folds)
     directions, changes = np.empty(shape, np.float32), np.empty(shape, np.float32)
-    moves, proba = np.empty(by_row, np.float32), np.empty(by_row[1:])
-    norms = np.empty(n_folds)
+    moves = np.empty(state.margins.shape, np.float32)
+    if not is_newton:
+        _begin(state, directions, moves)
     for count in range(most_steps):
-        _precondition(fits, inverses, steepest)
+        if count or not is_newton:
+            product_with_transpose(moves, state.X, changes)
+            for r in range(shape[0]):
+                for j in range(shape[1]):
+                    state.gradient[r, j] += changes[r, j]
+        _precondition(state, inverses, steepest)
         for f in range(n_folds):
-            norm = _inner(fits.gradient[f], steepest[f])
-            beta = (norm - _inner(previous[f], steepest[f])) / norms[f] if count else 0.0
-            _turn(fits.gradient[f], steepest[f], beta, directions[f], previous[f])
+            rows, norm, overlap = range(f * n_outputs, (f + 1) * n_outputs), 0.0, 0.0
+            for r in rows:
+                norm += dot(state.gradient[r], steepest[r])
+                overlap += dot(previous[r], steepest[r]) if count else 0.0
+            beta = (norm - overlap) / norms[f] if count else 0.0  # Polak and Ribiere's
             norms[f] = norm
-        product(directions, X, moves)
+            for r in rows:
+                for j in range(shape[1]):
+                    kept = beta * directions[r, j] if 0 < beta < np.inf else 0.0
+                    directions[r, j], previous[r, j] = kept - steepest[r, j], state.gradient[r, j]
+        product(directions, state.X, moves)
         has_moved = False
         for f in range(n_folds):
-            has_moved |= _advance(fits, f, directions[f], moves[f], proba, tolerance)
+            own = slice(f * n_outputs, (f + 1) * n_outputs)
+            has_moved |= _advance(state, f, directions[own], moves[own], is_newton, tolerance)
         if not has_moved:
-            return count
-        product_with_transpose(moves, X, changes)
-        for f in range(n_folds):
-            for c in range(n_outputs):
-                add_multiple(1.0, changes[f, c], fits.gradient[f, c])
-    return most_steps
+            return count + 1
+    return 0
 
 
 @step
-def _inner(A: np.ndarray, B: np.ndarray) -> float:
-    total = 0.0
-    for c in range(len(A)):
-        total += dot(A[c], B[c])
-    return total
+def _begin(state: Descent, rounded: np.ndarray, residuals: np.ndarray) -> None:
+    """Set the state from the coefficients. Its gradient still lacks `residuals @ X.T`."""
+    n_outputs = len(state.hits)
+    for r in range(len(rounded)):
+        for j in range(rounded.shape[1]):
+            rounded[r, j] = state.coefficients[r, j]
+            state.gradient[r, j] = state.penalties[r // n_outputs, j] * state.coefficients[r, j]
+    product(rounded, state.X, state.margins)
+    for f in range(len(state.weights)):
+        own = slice(f * n_outputs, (f + 1) * n_outputs)
+        proba, out = state.proba[own], residuals[own]
+        softmax(state.margins[own], proba)
+        for c in range(n_outputs):
+            for i in range(out.shape[1]):
+                out[c, i] = state.weights[f, i] * (proba[c, i] - state.hits[c, i])
 
 
 @step
-def _precondition(fits: Fits, inverses: np.ndarray, out: np.ndarray) -> None:
+def _precondition(state: Descent, inverses: np.ndarray, out: np.ndarray) -> None:
     """Softmax ignores what all classes share, and the penalty wants it 0. So steps sum to 0."""
-    n_folds, n_outputs, size = out.shape
+    (n_folds, n_outputs), size = state.present.shape, out.shape[1]
     sides, solved = np.empty((n_folds, size), np.float32), np.empty((n_folds, size), np.float32)
     for c in range(n_outputs):
         for f in range(n_folds):
             for j in range(size):
-                sides[f, j] = fits.gradient[f, c, j]
+                sides[f, j] = state.gradient[f * n_outputs + c, j]
         product(sides, inverses[c], solved)
         for f in range(n_folds):
             for j in range(size):
-                out[f, c, j] = solved[f, j] * fits.present[f, c]
+                out[f * n_outputs + c, j] = solved[f, j] * state.present[f, c]
     mean = np.empty(size)
     for f in range(n_folds if n_outputs > 1 else 0):
-        present = fits.present[f]
+        present = state.present[f]
         for j in range(size):
             mean[j] = 0.0
         for c in range(n_outputs):
-            add_multiple(1 / dot(present, present), out[f, c], mean)
+            add_multiple(1 / dot(present, present), out[f * n_outputs + c], mean)
         for c in range(n_outputs):
-            add_multiple(-present[c], mean, out[f, c])
-
-
-@step
-def _turn(
-    gradient: np.ndarray, steepest: np.ndarray, beta: float, direction: np.ndarray, kept: np.ndarray
-) -> None:
-    """Polak and Ribiere's direction, which starts afresh unless beta is positive."""
-    for c in range(len(direction)):
-        for j in range(direction.shape[1]):
-            direction[c, j] = (beta * direction[c, j] if 0 < beta < np.inf else 0.0) - steepest[
-                c, j
-            ]
-            kept[c, j] = gradient[c, j]
+            add_multiple(-present[c], mean, out[f * n_outputs + c])
 
 
 @step
 def _advance(
-    fits: Fits, f: int, direction: np.ndarray, moves: np.ndarray, new: np.ndarray, tolerance: float
+    state: Descent, f: int, direction: np.ndarray, moves: np.ndarray, is_newton: bool, tolerance: float
 ) -> bool:
-    """Take one fold's Newton step along a direction, and say if a margin moved beyond tolerance.
+    """Step to a fold's minimum along a direction, and say if a margin moved beyond tolerance.
 
     `moves` is the margins' change per unit of the direction. It becomes the change in the weighted
     probabilities, whose product with X the gradient still lacks.
     """
-    margins, proba, weights = fits.margins[f], fits.proba[f], fits.weights[f]
     n_outputs, n = moves.shape
+    own = slice(f * n_outputs, (f + 1) * n_outputs)
+    margins, proba, weights = state.margins[own], state.proba[own], state.weights[f]
+    coefficients, gradient = state.coefficients[own], state.gradient[own]
     slope, stiffness = 0.0, 0.0
     for c in range(n_outputs):
         for j in range(direction.shape[1]):
-            slope += fits.gradient[f, c, j] * direction[c, j]
-            stiffness += fits.penalties[f, j] * direction[c, j] * direction[c, j]
-    length = -slope / (stiffness + _curvature(weights, proba, moves)) if slope else 0.0
+            slope += gradient[c, j] * direction[c, j]
+            stiffness += state.penalties[f, j] * direction[c, j] * direction[c, j]
+    new = np.empty((n_outputs, n), np.float32)
+    curvature = stiffness + _rates(weights, proba, moves, new)
+    length = np.float32(-slope / curvature if slope else 0.0)
+    has_moved = _move(length, moves, margins, np.float32(tolerance))
 
-    taken, n_far = 0.0, 0
-    for _ in range(_MOST_RETREATS):
-        rise, n_far = length * stiffness, 0
-        for c in range(n_outputs):
-            add_multiple(length - taken, moves[c], margins[c])
-        softmax(margins, new)
+    if is_newton:
         for c in range(n_outputs):
             for i in range(n):
-                rise += weights[i] * (new[c, i] - proba[c, i]) * moves[c, i]
-                n_far += not abs(length * moves[c, i]) <= tolerance
-        taken = length
-        if not (n_far and rise / -slope > 1 + _MOST_OVERSHOOT):
-            break
-        length *= -slope / rise  # where the secant of the slope is zero
+                moves[c, i] = length * new[c, i]
+    else:
+        for retreats_left in range(_MOST_RETREATS, -1, -1):
+            softmax(margins, new)
+            rise = np.float32(length * stiffness)
+            for c in range(n_outputs):
+                for i in range(n):
+                    rise += weights[i] * (new[c, i] - proba[c, i]) * moves[c, i]
+            if not (has_moved and retreats_left and rise / -slope > 1 + _MOST_OVERSHOOT):
+                break
+            retreat = np.float32(length * (-slope / rise - 1))  # to the zero of the slope's secant
+            _move(retreat, moves, margins, np.float32(tolerance))
+            length += retreat
+        for c in range(n_outputs):
+            for i in range(n):
+                moves[c, i] = weights[i] * (new[c, i] - proba[c, i])
+                proba[c, i] = new[c, i]
 
     for c in range(n_outputs):
-        for i in range(n):
-            moves[c, i] = weights[i] * (new[c, i] - proba[c, i])
-            proba[c, i] = new[c, i]
         for j in range(direction.shape[1]):
-            fits.coefficients[f, c, j] += taken * direction[c, j]
-            fits.gradient[f, c, j] += taken * direction[c, j] * fits.penalties[f, j]
-    return n_far > 0
+            change = np.float64(length) * direction[c, j]
+            coefficients[c, j] += change
+            gradient[c, j] += change * state.penalties[f, j]
+    return has_moved
 
 
 @step
-def _curvature(weights: np.ndarray, proba: np.ndarray, moves: np.ndarray) -> float:
-    """The loss's second derivative: the weighted sum of each row's variance of its moves."""
+def _rates(weights: np.ndarray, proba: np.ndarray, moves: np.ndarray, rates: np.ndarray) -> float:
+    """Fill in how fast the weighted probabilities change, and return the loss's curvature."""
     n_outputs, n = moves.shape
-    means, total = np.empty(n), 0.0
+    means, curvature = np.empty(n, np.float32), np.float32(0)
     for i in range(n):
-        means[i] = 0.0
-    for c in range(n_outputs):
+        means[i] = proba[0, i] * moves[0, i]
+    for c in range(1, n_outputs):
         for i in range(n):
             means[i] += proba[c, i] * moves[c, i]
-            total += weights[i] * proba[c, i] * moves[c, i] * moves[c, i]
-    for i in range(n):
-        total -= weights[i] * means[i] * means[i]
-    return total
+    for c in range(n_outputs):
+        for i in range(n):
+            rates[c, i] = rate = weights[i] * proba[c, i] * (moves[c, i] - means[i])
+            curvature += rate * moves[c, i]
+    return curvature
+
+
+@step
+def _move(length: float, moves: np.ndarray, margins: np.ndarray, tolerance: float) -> bool:
+    """`margins += length * moves`, and whether that is beyond tolerance anywhere."""
+    is_within, growth = True, tolerance / LARGE_MARGIN
+    for c in range(len(moves)):
+        for i in range(moves.shape[1]):
+            move, margin = length * moves[c, i], margins[c, i]
+            is_within &= abs(move) <= tolerance + growth * abs(margin)
+            margins[c, i] = margin + move
+    return not is_within

@@ -15,7 +15,7 @@ from numba.extending import get_cython_function_address
 from pymoo_fs.scoring.jit import inlined
 from pymoo_fs.scoring.simd import intrinsic
 
-_ROUTINES = {"blas": ("dsyrk", "dtrsv", "sgemm", "sgemv"), "lapack": ("dpotrf", "dpstrf")}
+_ROUTINES = {"blas": ("dsyrk", "dtrsv", "sgemv"), "lapack": ("dpotrf", "dpstrf")}
 
 # Code that calls a symbol by name can be cached on disk; code that holds an address cannot.
 for _library, _names in _ROUTINES.items():
@@ -72,25 +72,3 @@ def forward_substitute(U: np.ndarray, rank: int, x: np.ndarray) -> None:
 def back_substitute(U: np.ndarray, rank: int, x: np.ndarray) -> None:
     """Solve `U[:rank, :rank] @ new = x[:rank]` in place."""
     fortran("dtrsv", "LTN", (rank, U, len(U), x, 1))
-
-
-@inlined
-def product(A: np.ndarray, B: np.ndarray, out: np.ndarray) -> None:
-    """`out = A @ B` in float32. Leading axes of A and `out` count as rows."""
-    inner, width = B.shape
-    rows, one, zero = A.size // inner, np.float32(1), np.float32(0)
-    if rows == 1:
-        fortran("sgemv", "N", (width, inner, one, B, width, A, 1, zero, out, 1))
-    else:
-        fortran("sgemm", "NN", (width, rows, inner, one, B, width, A, inner, zero, out, width))
-
-
-@inlined
-def product_with_transpose(A: np.ndarray, B: np.ndarray, out: np.ndarray) -> None:
-    """`out = A @ B.T` in float32. Leading axes of A and `out` count as rows."""
-    width, inner = B.shape
-    rows, one, zero = A.size // inner, np.float32(1), np.float32(0)
-    if rows == 1:
-        fortran("sgemv", "T", (inner, width, one, B, inner, A, 1, zero, out, 1))
-    else:
-        fortran("sgemm", "TN", (width, rows, inner, one, B, inner, A, inner, zero, out, width))

@@ -1,6 +1,7 @@
 """Logistic regression with an L2 penalty, run to convergence whatever `tol` and `max_iter` say."""
 
-from typing import ClassVar, NamedTuple
+from dataclasses import replace
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -8,15 +9,26 @@ from sklearn.linear_model import LogisticRegression
 
 from pymoo_fs.scoring.linear.base import LinearPredictor
 from pymoo_fs.scoring.linear.blocks import Blocks
-from pymoo_fs.scoring.linear.logit import Logit
+from pymoo_fs.scoring.linear.logit import Logits
 
 _FOLDS_AT_ONCE = 10
 _MARGINS_AT_ONCE = 2**21
+_MOST_PENALTY = 1e30  # it holds a coefficient at zero as well as any, and fits in a float32
 
 
 class Penalised(NamedTuple):
-    columns: np.ndarray  # [column, row]
-    penalties: np.ndarray  # [fold, column], on the coefficient of the unscaled column
+    X: np.ndarray  # [column, row]
+    penalties: np.ndarray  # [fold, column]
+
+    @classmethod
+    def of(cls, columns: np.ndarray, penalties: np.ndarray) -> Self:
+        """The same model with columns of about unit size, and a last one for the intercept."""
+        sizes = np.sqrt(np.square(columns).mean(axis=1))
+        sizes[sizes == 0] = 1
+        X = np.ones((len(columns) + 1, columns.shape[1]))
+        np.divide(columns, sizes[:, None], out=X[:-1])
+        penalties = np.minimum(penalties, _MOST_PENALTY * sizes**2) / sizes**2
+        return cls(X, np.column_stack([penalties, np.zeros(len(penalties))]))
 
 
 class LogisticPredictor(LinearPredictor[Penalised]):
@@ -40,41 +52,30 @@ class LogisticPredictor(LinearPredictor[Penalised]):
         if self.n_outputs > 1:
             # A fold of two classes gets the binary model, whose w is shared out as -w/2 and w/2.
             penalties[(blocks.counts > 0).sum(axis=1) == 2] *= 2
-        return Penalised(columns, penalties)
+        return Penalised.of(columns, penalties)
 
     def score(self, blocks: Blocks, summary: Penalised, masks: np.ndarray) -> np.ndarray:
         outputs, n = np.arange(self.n_classes)[-self.n_outputs :], len(blocks.order)
-        hits = (blocks.classes == outputs[:, None]).astype(float)
+        hits = (blocks.classes == outputs[:, None]).astype(np.float32)
         present = (blocks.counts.take(outputs, axis=1) > 0).astype(float)
         scores = np.empty((len(masks), self.n_outputs, blocks.bounds[-1]))
+        masks = np.column_stack([masks, np.ones(len(masks), bool)])
         at_once = min(_FOLDS_AT_ONCE, 1 + _MARGINS_AT_ONCE // hits.size)
         for first in range(0, len(blocks), at_once):
-            folds = range(first, min(first + at_once, len(blocks)))
-            weights, part = blocks.training_weights(folds), slice(first, folds.stop)
+            last = min(first + at_once, len(blocks))
+            weights, bounds = blocks.training_weights(first, last), blocks.bounds[first : last + 1]
             for mask, out in zip(masks, scores, strict=True):
-                columns, penalties = summary.columns[mask], summary.penalties[part, mask]
-                fit = _dual_margins if len(columns) > 1.5 * n else _margins
-                fitted = fit(columns, hits, weights, penalties, present[part])
-                for fold, margins in zip(folds, fitted, strict=True):
-                    tested = slice(blocks.bounds[fold], blocks.bounds[fold + 1])
-                    out[:, tested] = margins[:, tested]
+                X, penalties = summary.X[mask], summary.penalties[first:last].compress(mask, axis=1)
+                fits = Logits(X, hits, weights, penalties, present[first:last], bounds)
+                fit = _dual_margins if len(X) > 1.5 * n else Logits.test_margins
+                out[:, bounds[0] : bounds[-1]] = fit(fits)
         return scores
 
 
-def _margins(columns: np.ndarray, hits: np.ndarray, *folds: np.ndarray) -> np.ndarray:
-    return Logit(columns, hits).margins(*folds)
-
-
-def _dual_margins(
-    columns: np.ndarray,
-    hits: np.ndarray,
-    weights: np.ndarray,
-    penalties: np.ndarray,
-    present: np.ndarray,
-) -> np.ndarray:
+def _dual_margins(fits: Logits) -> np.ndarray:
     """The same through as many columns as rows: an even penalty does not mind a rotation."""
-    if (penalties != penalties[0]).any():
-        alone = zip(weights[:, None], penalties[:, None], present[:, None], strict=True)
-        return np.concatenate([_dual_margins(columns, hits, *fold) for fold in alone])
-    rotated = np.linalg.qr(columns / np.sqrt(penalties[0, :, None]), mode="r")
-    return _margins(rotated, hits, weights, np.ones((len(weights), len(rotated))), present)
+    if (fits.penalties != fits.penalties[0]).any():
+        return np.hstack([_dual_margins(fit) for fit in fits.apart()])
+    rotated = np.linalg.qr(fits.X[:-1] / np.sqrt(fits.penalties[0, :-1, None]), mode="r")
+    X, penalties = Penalised.of(rotated, np.ones((len(fits.weights), len(rotated))))
+    return replace(fits, X=X, penalties=penalties).test_margins()

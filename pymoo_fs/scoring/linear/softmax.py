@@ -7,64 +7,62 @@ import math
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 
 from pymoo_fs.scoring.jit import kernel
 from pymoo_fs.scoring.linear.loops import step
 from pymoo_fs.scoring.simd import intrinsic
 
-_TAYLOR = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
-_LOG_2 = math.log(2)
-_EXPONENT = 2.0**52 + 1023  # added to a whole number, it leaves its biased form in the low bits
-_LIMIT = 700.0
-
 
 @intrinsic
-def _as_exponent(_: Any, number: Any) -> Any:
-    """The float whose exponent field is the low bits of `number`."""
+def exp(_: Any, x: Any) -> Any:
+    """exp(x) = 2^k exp(x - k log 2), to 13 digits in float64 and 6 in float32.
+
+    A call to libm would keep its loop scalar. Far below zero it is 0, and far above merely huge.
+    """
+    degree, limit = (11, 700) if x == types.float64 else (6, 60)
+    info = np.finfo(str(x))
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        bits = builder.bitcast(args[0], context.get_value_type(types.int64))
-        return builder.bitcast(builder.shl(bits, bits.type(52)), args[0].type)
+        real, whole = args[0].type, ir.IntType(info.bits)
+        rint = builder.module.declare_intrinsic("llvm.rint", [real])
+        is_huge = builder.fcmp_ordered(">", args[0], real(limit))
+        bounded = builder.select(is_huge, real(limit), args[0])
+        k = builder.call(rint, [builder.fmul(bounded, real(1 / math.log(2)))])
+        rest = builder.fsub(bounded, builder.fmul(k, real(math.log(2))))
+        series = real(1 / math.factorial(degree))
+        for power in reversed(range(degree)):
+            series = builder.fadd(builder.fmul(series, rest), real(1 / math.factorial(power)))
+        # This sum leaves the biased exponent of 2^k in the lowest bits.
+        biased = builder.fadd(k, real(2**info.nmant + info.maxexp - 1))
+        scale = builder.shl(builder.bitcast(biased, whole), whole(info.nmant))
+        is_tiny = builder.fcmp_ordered("<", args[0], real(-limit))
+        return builder.select(is_tiny, real(0), builder.fmul(series, builder.bitcast(scale, real)))
 
-    return types.float64(types.float64), emit
-
-
-def _exp(x: float) -> float:
-    """exp(x) = 2^k exp(x - k log 2), to 13 digits. A call to libm would keep its loop scalar."""
-    bounded = x if x < _LIMIT else _LIMIT
-    k = np.rint(bounded * (1 / _LOG_2))
-    rest, series = bounded - k * _LOG_2, 0.0
-    for coefficient in _TAYLOR:
-        series = series * rest + coefficient
-    return series * _as_exponent(k + _EXPONENT) if x > -_LIMIT else 0.0
-
-
-exp = kernel(_exp, forceinline=True, no_cpython_wrapper=True, fastmath={"contract"})
+    return x(x), emit
 
 
 @step
 def softmax(scores: np.ndarray, proba: np.ndarray) -> None:
-    n_outputs, n = scores.shape
+    (n_outputs, n), one = scores.shape, scores.dtype.type(1)
     if n_outputs == 1:
         for i in range(n):
-            proba[0, i] = 1 / (1 + exp(-scores[0, i]))
+            proba[0, i] = one / (one + exp(-scores[0, i]))
         return
-    top, total = np.empty(n), np.empty(n)
+    top, total = np.empty(n, scores.dtype), np.empty(n, scores.dtype)
     for i in range(n):
-        top[i], total[i] = scores[0, i], 0.0
+        top[i], total[i] = scores[0, i], 0
     for c in range(1, n_outputs):
         for i in range(n):
-            top[i] = scores[c, i] if scores[c, i] > top[i] else top[i]
+            top[i] = max(scores[c, i], top[i])
     for c in range(n_outputs):
         for i in range(n):
-            proba[c, i] = exp(scores[c, i] - top[i])
-            total[i] += proba[c, i]
-    for i in range(n):
-        total[i] = 1 / total[i]
+            proba[c, i] = share = exp(scores[c, i] - top[i])
+            total[i] += share
     for c in range(n_outputs):
         for i in range(n):
-            proba[c, i] *= total[i]
+            proba[c, i] /= total[i]
 
 
 @kernel

@@ -1,0 +1,73 @@
+"""Products of a few float32 rows with a large matrix, five rows at a time.
+
+BLAS would first repack the matrix, which takes several times as long as such a product. Where the
+rows run out, a tile repeats the last one.
+"""
+
+import numpy as np
+
+from pymoo_fs.scoring.linear.lapack import fortran
+from pymoo_fs.scoring.linear.loops import step
+from pymoo_fs.scoring.simd import load, multiply_add, repeat, store
+
+_LANES = 16  # five such sums about fill the registers
+_DEPTH = 16  # so many rows of the matrix are read side by side
+_ZERO, _ONE = np.float32(0), np.float32(1)
+
+
+@step
+def product(A: np.ndarray, B: np.ndarray, out: np.ndarray) -> None:
+    """`out = A @ B`."""
+    (m, inner), n = A.shape, B.shape[1]
+    if m == 1:
+        fortran("sgemv", "N", (n, inner, _ONE, B, n, A, 1, _ZERO, out, 1))
+        return
+    tiled = n - n % _LANES
+    for r0 in range(0, m, 5):
+        r1, r2, r3, r4 = min(r0 + 1, m - 1), min(r0 + 2, m - 1), min(r0 + 3, m - 1), min(r0 + 4, m - 1)
+        for r in range(r0, r4 + 1):
+            for i in range(n):
+                out[r, i] = 0
+            for i in range(tiled, n):
+                total = _ZERO
+                for j in range(inner):
+                    total += A[r, j] * B[j, i]
+                out[r, i] = total
+        for first in range(0, inner, _DEPTH):
+            for i in range(0, tiled, _LANES):
+                s0, s1 = load(out, r0 * n + i, _LANES), load(out, r1 * n + i, _LANES)
+                s2, s3 = load(out, r2 * n + i, _LANES), load(out, r3 * n + i, _LANES)
+                s4 = load(out, r4 * n + i, _LANES)
+                for j in range(first, min(first + _DEPTH, inner)):
+                    b = load(B, j * n + i, _LANES)
+                    s0 = multiply_add(repeat(A, r0 * inner + j, _LANES), b, s0)
+                    s1 = multiply_add(repeat(A, r1 * inner + j, _LANES), b, s1)
+                    s2 = multiply_add(repeat(A, r2 * inner + j, _LANES), b, s2)
+                    s3 = multiply_add(repeat(A, r3 * inner + j, _LANES), b, s3)
+                    s4 = multiply_add(repeat(A, r4 * inner + j, _LANES), b, s4)
+                for r, s in ((r0, s0), (r1, s1), (r2, s2), (r3, s3), (r4, s4)):
+                    store(out, r * n + i, s)
+
+
+@step
+def product_with_transpose(A: np.ndarray, B: np.ndarray, out: np.ndarray) -> None:
+    """`out = A @ B.T`."""
+    (m, inner), n = A.shape, len(B)
+    if m == 1:
+        fortran("sgemv", "T", (inner, n, _ONE, B, inner, A, 1, _ZERO, out, 1))
+        return
+    for r0 in range(0, m, 5):
+        r1, r2, r3, r4 = min(r0 + 1, m - 1), min(r0 + 2, m - 1), min(r0 + 3, m - 1), min(r0 + 4, m - 1)
+        a0, a1, a2, a3, a4 = A[r0], A[r1], A[r2], A[r3], A[r4]
+        for j in range(0, n, 2):
+            k = min(j + 1, n - 1)
+            b, c = B[j], B[k]
+            s0 = s1 = s2 = s3 = s4 = t0 = t1 = t2 = t3 = t4 = _ZERO
+            for i in range(inner):
+                s0, t0 = s0 + a0[i] * b[i], t0 + a0[i] * c[i]
+                s1, t1 = s1 + a1[i] * b[i], t1 + a1[i] * c[i]
+                s2, t2 = s2 + a2[i] * b[i], t2 + a2[i] * c[i]
+                s3, t3 = s3 + a3[i] * b[i], t3 + a3[i] * c[i]
+                s4, t4 = s4 + a4[i] * b[i], t4 + a4[i] * c[i]
+            out[r0, j], out[r1, j], out[r2, j], out[r3, j], out[r4, j] = s0, s1, s2, s3, s4
+            out[r0, k], out[r1, k], out[r2, k], out[r3, k], out[r4, k] = t0, t1, t2, t3, t4
