@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pymoo_fs.scoring.jit import kernel
+from pymoo_fs.scoring.jit import inlined, kernel
 from pymoo_fs.scoring.linear.loops import add_multiple, dot, step
 from pymoo_fs.scoring.linear.products import product, product_with_transpose
 from pymoo_fs.scoring.linear.softmax import softmax
 
-LARGE_MARGIN = np.float32(16)  # a tolerance doubles here, and grows in proportion further out
+_LARGE_MARGIN = np.float32(16)  # a tolerance doubles here, and grows in proportion further out
 _MOST_OVERSHOOT = 0.5  # a step may end uphill, at this share of the slope that it began with
 _MOST_RETREATS = 30
 
@@ -87,13 +87,23 @@ def _begin(state: Descent, rounded: np.ndarray, residuals: np.ndarray) -> None:
             rounded[r, j] = state.coefficients[r, j]
             state.gradient[r, j] = state.penalties[r // n_outputs, j] * state.coefficients[r, j]
     product(rounded, state.X, state.margins)
-    for f in range(len(state.weights)):
+    fill_residuals(state, state.weights, state.margins, residuals)
+
+
+@kernel
+def fill_residuals(
+    state: Descent, weights: np.ndarray, margins: np.ndarray, residuals: np.ndarray
+) -> None:
+    """weights * (probabilities - hits), as precise as the arguments. Sets `state.proba`."""
+    n_outputs = len(state.hits)
+    for f in range(len(weights)):
         own = slice(f * n_outputs, (f + 1) * n_outputs)
-        proba, out = state.proba[own], residuals[own]
-        softmax(state.margins[own], proba)
-        for c in range(n_outputs):
-            for i in range(out.shape[1]):
-                out[c, i] = state.weights[f, i] * (proba[c, i] - state.hits[c, i])
+        softmax(margins[own], residuals[own])
+    for r in range(len(margins)):
+        hits, own_weights = state.hits[r % n_outputs], weights[r // n_outputs]
+        for i in range(len(hits)):
+            state.proba[r, i] = residuals[r, i]
+            residuals[r, i] = own_weights[i] * (residuals[r, i] - hits[i])
 
 
 @step
@@ -105,7 +115,7 @@ def _precondition(state: Descent, inverses: np.ndarray, out: np.ndarray) -> None
         for f in range(n_folds):
             for j in range(size):
                 sides[f, j] = state.gradient[f * n_outputs + c, j]
-        product(sides, inverses[c], solved)
+        product_with_transpose(sides, inverses[c], solved)
         for f in range(n_folds):
             for j in range(size):
                 out[f * n_outputs + c, j] = solved[f, j] * state.present[f, c]
@@ -192,10 +202,25 @@ def _rates(weights: np.ndarray, proba: np.ndarray, moves: np.ndarray, rates: np.
 @step
 def _move(length: float, moves: np.ndarray, margins: np.ndarray, tolerance: float) -> bool:
     """`margins += length * moves`, and whether that is beyond tolerance anywhere."""
-    is_within, growth = True, tolerance / LARGE_MARGIN
+    is_within = True
     for c in range(len(moves)):
         for i in range(moves.shape[1]):
             move, margin = length * moves[c, i], margins[c, i]
-            is_within &= abs(move) <= tolerance + growth * abs(margin)
+            is_within &= _is_within(move, margin, tolerance)
             margins[c, i] = margin + move
     return not is_within
+
+
+@kernel
+def are_close(before: np.ndarray, after: np.ndarray, tolerance: float) -> bool:
+    """Whether no margin has moved by more than `tolerance`."""
+    is_within = True
+    for r in range(len(before)):
+        for i in range(before.shape[1]):
+            is_within &= _is_within(after[r, i] - before[r, i], before[r, i], np.float32(tolerance))
+    return is_within
+
+
+@inlined
+def _is_within(move: float, margin: float, tolerance: float) -> bool:
+    return abs(move) <= tolerance + tolerance / _LARGE_MARGIN * abs(margin)

@@ -15,7 +15,10 @@ from numba.extending import get_cython_function_address
 from pymoo_fs.scoring.jit import inlined
 from pymoo_fs.scoring.simd import intrinsic
 
-_ROUTINES = {"blas": ("dsyrk", "dtrsv", "sgemv"), "lapack": ("dpotrf", "dpstrf")}
+_ROUTINES = {
+    "blas": ("dsyrk", "dtrsv", "sgemm", "sgemv", "ssyrk"),
+    "lapack": ("dpotrf", "dpstrf", "spotrf", "strtri"),
+}
 
 # Code that calls a symbol by name can be cached on disk; code that holds an address cannot.
 for _library, _names in _ROUTINES.items():

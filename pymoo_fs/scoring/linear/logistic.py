@@ -10,10 +10,18 @@ from sklearn.linear_model import LogisticRegression
 from pymoo_fs.scoring.linear.base import LinearPredictor
 from pymoo_fs.scoring.linear.blocks import Blocks
 from pymoo_fs.scoring.linear.logit import Logits
+from pymoo_fs.scoring.linear.products import LANES
 
 _FOLDS_AT_ONCE = 10
 _MARGINS_AT_ONCE = 2**21
 _MOST_PENALTY = 1e30  # it holds a coefficient at zero as well as any, and fits in a float32
+
+
+def _padded(by_row: np.ndarray) -> np.ndarray:
+    """With zeros for further rows, up to whole vectors."""
+    padded = np.zeros((len(by_row), by_row.shape[1] + -by_row.shape[1] % LANES))
+    padded[:, : by_row.shape[1]] = by_row
+    return padded
 
 
 class Penalised(NamedTuple):
@@ -25,8 +33,7 @@ class Penalised(NamedTuple):
         """The same model with columns of about unit size, and a last one for the intercept."""
         sizes = np.sqrt(np.square(columns).mean(axis=1))
         sizes[sizes == 0] = 1
-        X = np.ones((len(columns) + 1, columns.shape[1]))
-        np.divide(columns, sizes[:, None], out=X[:-1])
+        X = _padded(np.vstack([columns / sizes[:, None], np.ones(columns.shape[1])]))
         penalties = np.minimum(penalties, _MOST_PENALTY * sizes**2) / sizes**2
         return cls(X, np.column_stack([penalties, np.zeros(len(penalties))]))
 
@@ -56,14 +63,15 @@ class LogisticPredictor(LinearPredictor[Penalised]):
 
     def score(self, blocks: Blocks, summary: Penalised, masks: np.ndarray) -> np.ndarray:
         outputs, n = np.arange(self.n_classes)[-self.n_outputs :], len(blocks.order)
-        hits = (blocks.classes == outputs[:, None]).astype(np.float32)
+        hits = _padded(blocks.classes == outputs[:, None]).astype(np.float32)
         present = (blocks.counts.take(outputs, axis=1) > 0).astype(float)
         scores = np.empty((len(masks), self.n_outputs, blocks.bounds[-1]))
         masks = np.column_stack([masks, np.ones(len(masks), bool)])
         at_once = min(_FOLDS_AT_ONCE, 1 + _MARGINS_AT_ONCE // hits.size)
         for first in range(0, len(blocks), at_once):
             last = min(first + at_once, len(blocks))
-            weights, bounds = blocks.training_weights(first, last), blocks.bounds[first : last + 1]
+            weights = _padded(blocks.training_weights(first, last))
+            bounds = blocks.bounds[first : last + 1]
             for mask, out in zip(masks, scores, strict=True):
                 X, penalties = summary.X[mask], summary.penalties[first:last].compress(mask, axis=1)
                 fits = Logits(X, hits, weights, penalties, present[first:last], bounds)

@@ -12,19 +12,16 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
-from scipy.linalg import lapack
 
-from pymoo_fs.scoring.linear.descent import LARGE_MARGIN, Descent, descend
-from pymoo_fs.scoring.linear.softmax import fill_probabilities
+from pymoo_fs.scoring.linear.descent import Descent, are_close, descend, fill_residuals
+from pymoo_fs.scoring.linear.hessian import inverse_hessians
 
 # Moves of a margin that end each stage:
 _PILOT, _NEAR, _LAST_NEWTON_STEP, _SOLVED = 0.3, 2e-4, 1e-3, 1e-6
 _MOST_HESSIANS, _MOST_STEPS, _MOST_NEWTON_STEPS = 40, 100, 5
 
 _ABSENT = -1e6  # the intercept of a class without training rows
-_JITTER = 2e-6  # keeps a float32 Hessian positive definite
-_NEGLIGIBLE = 0.05  # a row with this share of the mean curvature hardly shapes a preconditioner
-_STEPS=[3,12]
+
 
 @dataclass(frozen=True, eq=False)
 class Logits:
@@ -55,19 +52,19 @@ class Logits:
 
     def _fit(self) -> np.ndarray | None:
         """The coefficients [fold, output, column], if all folds converge."""
-        X, n_folds = self.X.astype(np.float32), len(self.weights)
-        weights, penalties = (a.sum(axis=0)[None] / n_folds for a in (self.weights, self.penalties))
+        X, mean = self.X.astype(np.float32), np.full((1, len(self.weights)), 1 / len(self.weights))
+        weights, penalties = mean @ self.weights, mean @ self.penalties
         pilot = self._state(X, weights, penalties, self.present.max(axis=0)[None], 0.0)
         inverses = _fly(pilot)
         state = self._state(X, self.weights, self.penalties, self.present, pilot.coefficients)
         if not descend(state, inverses, False, _MOST_STEPS, _NEAR):
             return None
         for _ in range(_MOST_NEWTON_STEPS):
-            before = self._make_exact(state)
+            self._make_exact(state)
+            before = state.margins.copy()
             if not descend(state, inverses, True, _MOST_STEPS, _SOLVED):
                 return None
-            allowed = _LAST_NEWTON_STEP * (1 + abs(before) / LARGE_MARGIN)
-            if (abs(state.margins - before) <= allowed).all():
+            if are_close(before, state.margins, _LAST_NEWTON_STEP):
                 return self._without_noise(state.coefficients.reshape(*self.present.shape, -1))
         return None
 
@@ -89,17 +86,13 @@ class Logits:
         fixed = X, self.hits, weights.astype(np.float32), penalties, present
         return Descent(*fixed, coefficients, np.empty_like(coefficients), *by_row)
 
-    def _make_exact(self, state: Descent) -> np.ndarray:
-        """Recompute the state from its coefficients in float64. Returns a copy of the margins."""
-        margins = state.coefficients @ self.X
-        proba = np.empty((*self.present.shape, margins.shape[1]))
-        fill_probabilities(margins.reshape(proba.shape), proba)
-        state.margins[:], state.proba[:] = margins, proba.reshape(margins.shape)
-        proba -= self.hits
-        proba *= self.weights[:, None]
-        np.matmul(proba.reshape(margins.shape), self.X.T, out=state.gradient)
-        state.gradient[:] += self.penalties.repeat(len(self.hits), axis=0) * state.coefficients
-        return state.margins.copy()
+    def _make_exact(self, state: Descent) -> None:
+        """Recompute the state from its coefficients in float64."""
+        state.margins[:] = margins = state.coefficients @ self.X
+        residuals = np.empty_like(margins)
+        fill_residuals(state, self.weights, margins, residuals)
+        np.multiply(self.penalties.repeat(len(self.hits), axis=0), state.coefficients, state.gradient)
+        state.gradient[:] += residuals @ self.X.T
 
     def _without_noise(self, coefficients: np.ndarray) -> np.ndarray:
         """Zero the coefficients that should be zero.
@@ -112,32 +105,16 @@ class Logits:
 
 
 def _fly(pilot: Descent) -> np.ndarray:
-    """Bring a single fit roughly to its minimum, and return the inverse Hessian blocks near it."""
+    """Bring a single fit from zero roughly to its minimum, and return a preconditioner for there."""
     n_outputs, size = pilot.coefficients.shape
-    steps = _STEPS[0] + size // _STEPS[1]  # the larger a Hessian, the more steps cost as much
-    even = 1 / max(n_outputs, 2)
-    inverses = _inverses(pilot, pilot.weights * even * (1 - even)).repeat(n_outputs, axis=0)
+    X, weights, penalties = pilot.X, pilot.weights[0], pilot.penalties[0]
+    steps = 5 + size // 8  # the larger a Hessian, the more steps cost as much as a new one
+    pilot.proba[0] = 1 / max(n_outputs, 2)
+    inverses = inverse_hessians(X, weights, pilot.proba[:1], penalties).repeat(n_outputs, axis=0)
     for _ in range(_MOST_HESSIANS):
-        if descend(pilot, inverses, False, steps, _PILOT):
+        taken = descend(pilot, inverses, False, steps, _PILOT)
+        if taken not in (1, 2):  # after so few, the Hessian is much as it was
+            inverses = inverse_hessians(X, weights, pilot.proba, penalties)
+        if taken:
             break
-        inverses = _inverses(pilot, pilot.weights * pilot.proba * (1 - pilot.proba))
-    return inverses
-
-
-def _inverses(pilot: Descent, curvatures: np.ndarray) -> np.ndarray:
-    """inv(X diag(h) X' + diag(penalties)) for each row h of `curvatures`."""
-    size = len(pilot.X)
-    inverses = np.empty((len(curvatures), size, size), np.float32)
-    for h, inverse in zip(curvatures, inverses, strict=True):
-        rows = (h > _NEGLIGIBLE / len(h) * h.sum()).nonzero()[0]
-        if 2 * len(rows) < len(h):
-            weighted = pilot.X.take(rows, axis=1) * np.sqrt(h[rows])
-        else:
-            weighted = pilot.X * np.sqrt(h)
-        hessian = weighted @ weighted.T
-        diagonal = hessian.ravel()[:: size + 1]
-        diagonal += _JITTER * diagonal + pilot.penalties[0] + 1e-20
-        factor, _ = lapack.spotrf(hessian.T, lower=True, overwrite_a=True)
-        root, _ = lapack.strtri(factor, lower=True, overwrite_c=True)
-        np.matmul(root.T, root, out=inverse)
     return inverses

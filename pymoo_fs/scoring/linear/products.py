@@ -10,41 +10,39 @@ from pymoo_fs.scoring.linear.lapack import fortran
 from pymoo_fs.scoring.linear.loops import step
 from pymoo_fs.scoring.simd import load, multiply_add, repeat, store
 
-_LANES = 16  # five such sums about fill the registers
+LANES = 16  # five such sums about fill the registers
 _DEPTH = 16  # so many rows of the matrix are read side by side
+_MANY = 30  # with so many rows, repacking pays
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
 
 @step
 def product(A: np.ndarray, B: np.ndarray, out: np.ndarray) -> None:
-    """`out = A @ B`."""
+    """`out = A @ B`, where the width of B is a multiple of `LANES`."""
     (m, inner), n = A.shape, B.shape[1]
     if m == 1:
         fortran("sgemv", "N", (n, inner, _ONE, B, n, A, 1, _ZERO, out, 1))
         return
-    tiled = n - n % _LANES
+    if m >= _MANY:
+        fortran("sgemm", "NN", (n, m, inner, _ONE, B, n, A, inner, _ZERO, out, n))
+        return
     for r0 in range(0, m, 5):
         r1, r2, r3, r4 = min(r0 + 1, m - 1), min(r0 + 2, m - 1), min(r0 + 3, m - 1), min(r0 + 4, m - 1)
         for r in range(r0, r4 + 1):
             for i in range(n):
                 out[r, i] = 0
-            for i in range(tiled, n):
-                total = _ZERO
-                for j in range(inner):
-                    total += A[r, j] * B[j, i]
-                out[r, i] = total
         for first in range(0, inner, _DEPTH):
-            for i in range(0, tiled, _LANES):
-                s0, s1 = load(out, r0 * n + i, _LANES), load(out, r1 * n + i, _LANES)
-                s2, s3 = load(out, r2 * n + i, _LANES), load(out, r3 * n + i, _LANES)
-                s4 = load(out, r4 * n + i, _LANES)
+            for i in range(0, n, LANES):
+                s0, s1 = load(out, r0 * n + i, LANES), load(out, r1 * n + i, LANES)
+                s2, s3 = load(out, r2 * n + i, LANES), load(out, r3 * n + i, LANES)
+                s4 = load(out, r4 * n + i, LANES)
                 for j in range(first, min(first + _DEPTH, inner)):
-                    b = load(B, j * n + i, _LANES)
-                    s0 = multiply_add(repeat(A, r0 * inner + j, _LANES), b, s0)
-                    s1 = multiply_add(repeat(A, r1 * inner + j, _LANES), b, s1)
-                    s2 = multiply_add(repeat(A, r2 * inner + j, _LANES), b, s2)
-                    s3 = multiply_add(repeat(A, r3 * inner + j, _LANES), b, s3)
-                    s4 = multiply_add(repeat(A, r4 * inner + j, _LANES), b, s4)
+                    b = load(B, j * n + i, LANES)
+                    s0 = multiply_add(repeat(A, r0 * inner + j, LANES), b, s0)
+                    s1 = multiply_add(repeat(A, r1 * inner + j, LANES), b, s1)
+                    s2 = multiply_add(repeat(A, r2 * inner + j, LANES), b, s2)
+                    s3 = multiply_add(repeat(A, r3 * inner + j, LANES), b, s3)
+                    s4 = multiply_add(repeat(A, r4 * inner + j, LANES), b, s4)
                 for r, s in ((r0, s0), (r1, s1), (r2, s2), (r3, s3), (r4, s4)):
                     store(out, r * n + i, s)
 

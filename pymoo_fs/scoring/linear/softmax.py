@@ -55,14 +55,16 @@ def softmax(scores: np.ndarray, proba: np.ndarray) -> None:
         top[i], total[i] = scores[0, i], 0
     for c in range(1, n_outputs):
         for i in range(n):
-            top[i] = max(scores[c, i], top[i])
+            top[i] = scores[c, i] if scores[c, i] > top[i] else top[i]
     for c in range(n_outputs):
         for i in range(n):
             proba[c, i] = share = exp(scores[c, i] - top[i])
             total[i] += share
+    for i in range(n):
+        total[i] = one / total[i]
     for c in range(n_outputs):
         for i in range(n):
-            proba[c, i] /= total[i]
+            proba[c, i] *= total[i]
 
 
 @kernel
