@@ -132,7 +132,12 @@ def _precondition(state: Descent, inverses: np.ndarray, out: np.ndarray) -> None
 
 @step
 def _advance(
-    state: Descent, f: int, direction: np.ndarray, moves: np.ndarray, is_newton: bool, tolerance: float
+    state: Descent,
+    f: int,
+    direction: np.ndarray,
+    moves: np.ndarray,
+    is_newton: bool,
+    tolerance: float,
 ) -> bool:
     """Step to a fold's minimum along a direction, and say if a margin moved beyond tolerance.
 

@@ -18,7 +18,11 @@ def inverse_hessians(
     """About inv(X diag(weights p (1 - p)) X' + diag(penalties)) for each row p of `proba`."""
     size, n = X.shape
     inverses, H = np.empty((len(proba), size, size), np.float32), np.empty((size, size), np.float32)
-    roots, rows, Z = np.empty(n, np.float32), np.empty(n, np.uint32), np.empty((size, n), np.float32)
+    roots, rows, Z = (
+        np.empty(n, np.float32),
+        np.empty(n, np.uint32),
+        np.empty((size, n), np.float32),
+    )
     info = np.empty(1, np.int32)
     for c in range(len(proba)):
         for i in range(n):

@@ -18,8 +18,9 @@ _MOST_PENALTY = 1e30  # it holds a coefficient at zero as well as any, and fits 
 
 
 def _padded(by_row: np.ndarray) -> np.ndarray:
-    """With zeros for further rows, up to whole vectors."""
-    padded = np.zeros((len(by_row), by_row.shape[1] + -by_row.shape[1] % LANES))
+    """With zeros up to an odd number of vectors: at even strides, columns compete for the cache."""
+    n_vectors = -(-by_row.shape[1] // LANES) | 1
+    padded = np.zeros((len(by_row), n_vectors * LANES))
     padded[:, : by_row.shape[1]] = by_row
     return padded
 

@@ -15,6 +15,7 @@ import numpy as np
 
 from pymoo_fs.scoring.linear.descent import Descent, are_close, descend, fill_residuals
 from pymoo_fs.scoring.linear.hessian import inverse_hessians
+from pymoo_fs.scoring.linear.products import aligned
 
 # Moves of a margin that end each stage:
 _PILOT, _NEAR, _LAST_NEWTON_STEP, _SOLVED = 0.3, 2e-4, 1e-3, 1e-6
@@ -52,7 +53,9 @@ class Logits:
 
     def _fit(self) -> np.ndarray | None:
         """The coefficients [fold, output, column], if all folds converge."""
-        X, mean = self.X.astype(np.float32), np.full((1, len(self.weights)), 1 / len(self.weights))
+        X = aligned(*self.X.shape)
+        X[:] = self.X
+        mean = np.full((1, len(self.weights)), 1 / len(self.weights))
         weights, penalties = mean @ self.weights, mean @ self.penalties
         pilot = self._state(X, weights, penalties, self.present.max(axis=0)[None], 0.0)
         inverses = _fly(pilot)
@@ -91,7 +94,9 @@ class Logits:
         state.margins[:] = margins = state.coefficients @ self.X
         residuals = np.empty_like(margins)
         fill_residuals(state, self.weights, margins, residuals)
-        np.multiply(self.penalties.repeat(len(self.hits), axis=0), state.coefficients, state.gradient)
+        np.multiply(
+            self.penalties.repeat(len(self.hits), axis=0), state.coefficients, state.gradient
+        )
         state.gradient[:] += residuals @ self.X.T
 
     def _without_noise(self, coefficients: np.ndarray) -> np.ndarray:

@@ -6,14 +6,22 @@ rows run out, a tile repeats the last one.
 
 import numpy as np
 
+from pymoo_fs.scoring.jit import inlined
 from pymoo_fs.scoring.linear.lapack import fortran
 from pymoo_fs.scoring.linear.loops import step
 from pymoo_fs.scoring.simd import load, multiply_add, repeat, store
 
 LANES = 16  # five such sums about fill the registers
-_DEPTH = 16  # so many rows of the matrix are read side by side
-_MANY = 30  # with so many rows, repacking pays
+_DEPTH = 26  # so many rows of the matrix are read side by side
+_SPAN = 1024  # so many columns of a tile's rows stay in the fastest cache
 _ZERO, _ONE = np.float32(0), np.float32(1)
+
+
+def aligned(n_rows: int, n_columns: int) -> np.ndarray:
+    """An empty float32 matrix that starts on a cache line, so that no vector straddles two."""
+    spare = np.empty(n_rows * n_columns + LANES, np.float32)
+    start = -spare.ctypes.data // spare.itemsize % LANES
+    return spare[start : start + n_rows * n_columns].reshape(n_rows, n_columns)
 
 
 @step
@@ -23,28 +31,24 @@ def product(A: np.ndarray, B: np.ndarray, out: np.ndarray) -> None:
     if m == 1:
         fortran("sgemv", "N", (n, inner, _ONE, B, n, A, 1, _ZERO, out, 1))
         return
-    if m >= _MANY:
-        fortran("sgemm", "NN", (n, m, inner, _ONE, B, n, A, inner, _ZERO, out, n))
-        return
-    for r0 in range(0, m, 5):
-        r1, r2, r3, r4 = min(r0 + 1, m - 1), min(r0 + 2, m - 1), min(r0 + 3, m - 1), min(r0 + 4, m - 1)
-        for r in range(r0, r4 + 1):
-            for i in range(n):
-                out[r, i] = 0
-        for first in range(0, inner, _DEPTH):
-            for i in range(0, n, LANES):
-                s0, s1 = load(out, r0 * n + i, LANES), load(out, r1 * n + i, LANES)
-                s2, s3 = load(out, r2 * n + i, LANES), load(out, r3 * n + i, LANES)
-                s4 = load(out, r4 * n + i, LANES)
-                for j in range(first, min(first + _DEPTH, inner)):
-                    b = load(B, j * n + i, LANES)
-                    s0 = multiply_add(repeat(A, r0 * inner + j, LANES), b, s0)
-                    s1 = multiply_add(repeat(A, r1 * inner + j, LANES), b, s1)
-                    s2 = multiply_add(repeat(A, r2 * inner + j, LANES), b, s2)
-                    s3 = multiply_add(repeat(A, r3 * inner + j, LANES), b, s3)
-                    s4 = multiply_add(repeat(A, r4 * inner + j, LANES), b, s4)
-                for r, s in ((r0, s0), (r1, s1), (r2, s2), (r3, s3), (r4, s4)):
-                    store(out, r * n + i, s)
+    _clear(out)
+    for begin in range(0, n, _SPAN):
+        for r0 in range(0, m, 5):
+            r1, r2, r3, r4 = _next_rows(r0, m)
+            for first in range(0, inner, _DEPTH):
+                for i in range(begin, min(begin + _SPAN, n), LANES):
+                    s0, s1 = load(out, r0 * n + i, LANES), load(out, r1 * n + i, LANES)
+                    s2, s3 = load(out, r2 * n + i, LANES), load(out, r3 * n + i, LANES)
+                    s4 = load(out, r4 * n + i, LANES)
+                    for j in range(first, min(first + _DEPTH, inner)):
+                        b = load(B, j * n + i, LANES)
+                        s0 = multiply_add(repeat(A, r0 * inner + j, LANES), b, s0)
+                        s1 = multiply_add(repeat(A, r1 * inner + j, LANES), b, s1)
+                        s2 = multiply_add(repeat(A, r2 * inner + j, LANES), b, s2)
+                        s3 = multiply_add(repeat(A, r3 * inner + j, LANES), b, s3)
+                        s4 = multiply_add(repeat(A, r4 * inner + j, LANES), b, s4)
+                    for r, s in ((r0, s0), (r1, s1), (r2, s2), (r3, s3), (r4, s4)):
+                        store(out, r * n + i, s)
 
 
 @step
@@ -54,18 +58,34 @@ def product_with_transpose(A: np.ndarray, B: np.ndarray, out: np.ndarray) -> Non
     if m == 1:
         fortran("sgemv", "T", (inner, n, _ONE, B, inner, A, 1, _ZERO, out, 1))
         return
-    for r0 in range(0, m, 5):
-        r1, r2, r3, r4 = min(r0 + 1, m - 1), min(r0 + 2, m - 1), min(r0 + 3, m - 1), min(r0 + 4, m - 1)
-        a0, a1, a2, a3, a4 = A[r0], A[r1], A[r2], A[r3], A[r4]
-        for j in range(0, n, 2):
-            k = min(j + 1, n - 1)
-            b, c = B[j], B[k]
-            s0 = s1 = s2 = s3 = s4 = t0 = t1 = t2 = t3 = t4 = _ZERO
-            for i in range(inner):
-                s0, t0 = s0 + a0[i] * b[i], t0 + a0[i] * c[i]
-                s1, t1 = s1 + a1[i] * b[i], t1 + a1[i] * c[i]
-                s2, t2 = s2 + a2[i] * b[i], t2 + a2[i] * c[i]
-                s3, t3 = s3 + a3[i] * b[i], t3 + a3[i] * c[i]
-                s4, t4 = s4 + a4[i] * b[i], t4 + a4[i] * c[i]
-            out[r0, j], out[r1, j], out[r2, j], out[r3, j], out[r4, j] = s0, s1, s2, s3, s4
-            out[r0, k], out[r1, k], out[r2, k], out[r3, k], out[r4, k] = t0, t1, t2, t3, t4
+    _clear(out)
+    for begin in range(0, inner, _SPAN):
+        span = slice(begin, begin + _SPAN)
+        for r0 in range(0, m, 5):
+            r1, r2, r3, r4 = _next_rows(r0, m)
+            a0, a1, a2, a3, a4 = A[r0][span], A[r1][span], A[r2][span], A[r3][span], A[r4][span]
+            for j in range(0, n, 2):
+                k = min(j + 1, n - 1)
+                b, c = B[j][span], B[k][span]
+                s0, s1, s2, s3, s4 = out[r0, j], out[r1, j], out[r2, j], out[r3, j], out[r4, j]
+                t0, t1, t2, t3, t4 = out[r0, k], out[r1, k], out[r2, k], out[r3, k], out[r4, k]
+                for i in range(len(b)):
+                    s0, t0 = s0 + a0[i] * b[i], t0 + a0[i] * c[i]
+                    s1, t1 = s1 + a1[i] * b[i], t1 + a1[i] * c[i]
+                    s2, t2 = s2 + a2[i] * b[i], t2 + a2[i] * c[i]
+                    s3, t3 = s3 + a3[i] * b[i], t3 + a3[i] * c[i]
+                    s4, t4 = s4 + a4[i] * b[i], t4 + a4[i] * c[i]
+                out[r0, j], out[r1, j], out[r2, j], out[r3, j], out[r4, j] = s0, s1, s2, s3, s4
+                out[r0, k], out[r1, k], out[r2, k], out[r3, k], out[r4, k] = t0, t1, t2, t3, t4
+
+
+@inlined
+def _next_rows(row: int, m: int) -> tuple[int, int, int, int]:
+    return min(row + 1, m - 1), min(row + 2, m - 1), min(row + 3, m - 1), min(row + 4, m - 1)
+
+
+@inlined
+def _clear(out: np.ndarray) -> None:
+    for r in range(len(out)):
+        for i in range(out.shape[1]):
+            out[r, i] = 0
