@@ -19,7 +19,7 @@ from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 from pymoo_fs import FeatureSelectionProblem
 from pymoo_fs.scoring import Folds, Target
 from pymoo_fs.scoring.estimators import EstimatorPredictor
-from pymoo_fs.scoring.linear import base, least_squares
+from pymoo_fs.scoring.linear import base, least_squares, logit
 from pymoo_fs.scoring.predictor import CrossValidation, predictor_for
 from pymoo_fs.scoring.target import Predictions
 
@@ -183,6 +183,43 @@ def test_discriminants_that_rounding_or_truncation_decides(case):
 def test_logistic_regression_on_separable_classes(C, n_classes):
     model = clone(LOGISTIC).set_params(C=C)
     assert_as_scikit_learn(trial_of(model, *table(60, 25, n_classes)), tolerance=1e-4)
+
+
+def test_a_logistic_fit_that_does_not_converge_goes_to_scikit_learn(monkeypatch):
+    monkeypatch.setattr(logit, "_LAST_NEWTON_STEP", -1.0)
+    assert_as_scikit_learn(trial_of(LOGISTIC, *table()), may_decline=True, tolerance=1e-12)
+
+
+def test_newton_steps_finish_a_descent_that_stopped_early(monkeypatch):
+    monkeypatch.setattr(logit, "_NEAR", 0.5)
+    assert_as_scikit_learn(trial_of(LOGISTIC, *table()))
+
+
+def test_logistic_regression_with_next_to_no_penalty_stays_compiled():
+    X, y = table(60, 80, 2)
+    trial = trial_of(LogisticRegression(C=1e7), X, y, KFold(5))
+    predictor = predictor_for(trial)
+    predictions(predictor, trial, np.random.default_rng(0).random((8, 80)) < 0.7)
+    assert not predictor._general._fits
+
+
+def test_test_rows_do_not_settle_a_logistic_tie():
+    X, y = np.tile([0.0, 0, 1, 1], 4)[:, None], np.tile([0, 1], 8)
+    X, y = np.r_[X, [[0], [1], [1]]], np.r_[y, 0, 1, 1]
+    trial = trial_of(
+        LOGISTIC, X, y, [(None, rows) for rows in np.split(np.r_[16:19, :16], [3, 10])]
+    )
+    decision = predictions(predictor_for(trial), trial, np.ones((1, 1), bool)).decision
+    assert not decision[0, :3].any()
+
+
+@pytest.mark.parametrize("scaler", [None, MinMaxScaler()], ids=str)
+def test_naive_bayes_smooths_by_the_largest_unweighted_variance(scaler):
+    X, y = table()
+    model = GaussianNB(var_smoothing=0.3)
+    estimator = make_pipeline(scaler, model) if scaler else model
+    masks = np.arange(8) < np.array([[1], [8]])
+    assert_as_scikit_learn(trial_of(estimator, X, y, weights=1.0 + 5 * y), masks)
 
 
 @each_model

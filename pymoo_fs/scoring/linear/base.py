@@ -77,6 +77,8 @@ class LinearPredictor(Generic[Summary], Predictor):
         try:
             for part in (trial.estimator, model, scaler or model):
                 part._validate_params()
+            if model is not trial.estimator:
+                trial.estimator._validate_steps()
             return all(cls._is_regular(b) and cls.reproduces(model, b) for b in cls._arrange(trial))
         except (ValueError, TypeError):  # scikit-learn says what is wrong when it is fitted
             return False
@@ -116,6 +118,9 @@ class LinearPredictor(Generic[Summary], Predictor):
         """The shifted columns, and the scaler's factor for each [fold, column]."""
         columns = blocks.columns(self.X, used)
         return columns, scaler_factors(self.scaler, blocks, columns, self.X[blocks.order[0], used])
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_summaries"}
 
     @cached_property
     def _summaries(self) -> list[Summary]:
@@ -182,7 +187,7 @@ class LinearPredictor(Generic[Summary], Predictor):
         return Predictions(winners, proba, decision)
 
     def _decision(self, scores: np.ndarray) -> np.ndarray:
-        """As `respond` lays it out: two classes have opposite margins, and absent ones the least."""
+        """As in `respond`: two classes have opposite margins, and absent ones the least."""
         if self.n_outputs == 1:
             return np.concatenate([-scores, scores], axis=1)
         for fold in np.flatnonzero(~self._present.all(axis=1)):

@@ -12,12 +12,11 @@ _ZERO_PIVOT = 5e-13  # up to here it is rounding noise
 _SOUND_PIVOT = 1e-8  # from here on the solution keeps about seven digits
 
 
-class Inversion(NamedTuple):
-    """How a model inverts a matrix: with a penalty on the diagonal, or else by truncation."""
+class Cutoff(NamedTuple):
+    """The eigenvalues that a pseudo-inverse takes for zero."""
 
-    penalty: float = 0.0
-    absolute_cutoff: float = 0.0  # eigenvalues below it count as zero
-    relative_cutoff: float = 0.0  # and so do those below this share of the largest
+    absolute: float = 0.0
+    relative: float = 0.0  # a share of the largest
 
 
 @step
@@ -39,7 +38,7 @@ def solve_penalised(G: np.ndarray, penalty: float, B: np.ndarray) -> bool:
 
 
 @step
-def solve_truncated(G: np.ndarray, rule: Inversion, n_null: int, power: int, B: np.ndarray) -> bool:
+def solve_truncated(G: np.ndarray, cutoff: Cutoff, n_null: int, power: int, B: np.ndarray) -> bool:
     """Multiply each row of B by pinv(G)^power. G's upper triangle is read and destroyed.
 
     It declines unless every eigenvalue is either zero or safely above the cutoff. `n_null` of them
@@ -67,9 +66,9 @@ def solve_truncated(G: np.ndarray, rule: Inversion, n_null: int, power: int, B: 
         order[j] -= 1
     pivot = G[rank - 1, rank - 1] * G[rank - 1, rank - 1]
     smallest = pivot * least / rank  # about the least that the smallest eigenvalue can be
-    if pivot < _SOUND_PIVOT or smallest < rule.absolute_cutoff + rule.relative_cutoff * trace:
+    if pivot < _SOUND_PIVOT or smallest < cutoff.absolute + cutoff.relative * trace:
         return False
-    cuts_noise = rule.absolute_cutoff + rule.relative_cutoff * most >= _ZERO_PIVOT * most
+    cuts_noise = cutoff.absolute + cutoff.relative * most >= _ZERO_PIVOT * most
     if size - rank > n_null and not cuts_noise:
         return False
 

@@ -15,6 +15,7 @@ from pymoo_fs.scoring.linear.softmax import softmax
 
 _LARGE_MARGIN = np.float32(16)  # a tolerance doubles here, and grows in proportion further out
 _MOST_OVERSHOOT = 0.5  # a step may end uphill, at this share of the slope that it began with
+_LEAST_KEPT = 0.3  # of a step that overshoots
 _MOST_RETREATS = 30
 
 
@@ -171,7 +172,8 @@ def _advance(
                     rise += weights[i] * (new[c, i] - proba[c, i]) * moves[c, i]
             if not (has_moved and retreats_left and rise / -slope > 1 + _MOST_OVERSHOOT):
                 break
-            retreat = np.float32(length * (-slope / rise - 1))  # to the zero of the slope's secant
+            # The secant's zero is far too near if a row with no curvature has crossed the boundary.
+            retreat = np.float32(length * (max(-slope / float(rise), _LEAST_KEPT) - 1))
             _move(retreat, moves, margins, np.float32(tolerance))
             length += retreat
         for c in range(n_outputs):
@@ -201,7 +203,7 @@ def _rates(weights: np.ndarray, proba: np.ndarray, moves: np.ndarray, rates: np.
         for i in range(n):
             rates[c, i] = rate = weights[i] * proba[c, i] * (moves[c, i] - means[i])
             curvature += rate * moves[c, i]
-    return curvature
+    return float(curvature)
 
 
 @step
@@ -228,4 +230,4 @@ def are_close(before: np.ndarray, after: np.ndarray, tolerance: float) -> bool:
 
 @inlined
 def _is_within(move: float, margin: float, tolerance: float) -> bool:
-    return abs(move) <= tolerance + tolerance / _LARGE_MARGIN * abs(margin)
+    return bool(abs(move) <= tolerance + tolerance / _LARGE_MARGIN * abs(margin))

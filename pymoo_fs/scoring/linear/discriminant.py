@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from pymoo_fs.scoring.linear.blocks import Blocks
-from pymoo_fs.scoring.linear.cholesky import Inversion
+from pymoo_fs.scoring.linear.cholesky import Cutoff
 from pymoo_fs.scoring.linear.equations import EquationPredictor, Equations
 from pymoo_fs.scoring.linear.moments import Moments
 from pymoo_fs.scoring.linear.scatter import Design
@@ -46,7 +46,7 @@ class DiscriminantPredictor(EquationPredictor):
     def summarise(self, blocks: Blocks, used: np.ndarray) -> Equations:
         columns = blocks.columns(self.X, used)
         by_class = Moments.by_class(blocks, columns)
-        pooled, spread = by_class.pooled(blocks.factors), sum(by_class.spread.swapaxes(0, 1))
+        pooled, spread = by_class.pooled(blocks.factors), by_class.within
         design = Design.of(blocks, columns, by_class, np.where(spread > 0, spread, 1) ** -0.5)
         log_priors = np.log(np.maximum(blocks.counts, 1) / pooled.mass)
         if self.n_outputs == 1:
@@ -75,7 +75,7 @@ class DiscriminantPredictor(EquationPredictor):
 
     def score(self, blocks: Blocks, summary: Equations, masks: np.ndarray) -> np.ndarray:
         cutoff = float(self.model.tol) ** 2
-        scores, forms = self.solve(blocks, summary, Inversion(absolute_cutoff=cutoff), masks)
+        scores, forms = self.solve(blocks, summary, 0.0, Cutoff(absolute=cutoff), masks)
         if self.n_outputs == 1:
             return scores
         forms /= _degrees_of_freedom(blocks)[:, None, None]  # now m pinv(S) m'

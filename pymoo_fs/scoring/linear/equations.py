@@ -7,7 +7,7 @@ import numpy as np
 from pymoo_fs.scoring.jit import kernel
 from pymoo_fs.scoring.linear.base import LinearPredictor
 from pymoo_fs.scoring.linear.blocks import Blocks
-from pymoo_fs.scoring.linear.cholesky import Inversion, solve_penalised, solve_truncated
+from pymoo_fs.scoring.linear.cholesky import Cutoff, solve_penalised, solve_truncated
 from pymoo_fs.scoring.linear.lapack import column_products
 from pymoo_fs.scoring.linear.loops import add_multiple, dot, step
 from pymoo_fs.scoring.linear.scatter import (
@@ -47,19 +47,29 @@ class EquationPredictor(LinearPredictor[Equations]):
         return super().work(size) + len(self.folds) * size * order * (20 + order / 4)
 
     def solve(
-        self, blocks: Blocks, equations: Equations, rule: Inversion, masks: np.ndarray
+        self,
+        blocks: Blocks,
+        equations: Equations,
+        penalty: float,
+        cutoff: Cutoff | None,
+        masks: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The scores, and b w' as [subset, fold, output, output]."""
+        """The scores, and b w' as [subset, fold, output, output]. A cutoff replaces the penalty."""
         n_outputs = self.n_outputs
         scores = np.empty((len(masks), n_outputs, blocks.bounds[-1]))
         forms = np.zeros((len(masks), len(blocks), n_outputs, n_outputs))
-        _solve_subsets(equations, rule, np.ascontiguousarray(masks), scores, forms)
+        _solve_subsets(equations, penalty, cutoff, np.ascontiguousarray(masks), scores, forms)
         return scores, forms
 
 
 @kernel
 def _solve_subsets(
-    equations: Equations, rule: Inversion, masks: np.ndarray, scores: np.ndarray, forms: np.ndarray
+    equations: Equations,
+    penalty: float,
+    cutoff: Cutoff | None,
+    masks: np.ndarray,
+    scores: np.ndarray,
+    forms: np.ndarray,
 ) -> None:
     design, n_outputs = equations.design, scores.shape[1]
     n_folds, n = len(design.mass), len(design.classes)
@@ -83,13 +93,13 @@ def _solve_subsets(
                     b[c, a] = equations.sides[fold, c, chosen[a]] * design.scales[fold, chosen[a]]
                     w[c, a] = b[c, a]
             if is_dual:
-                is_solved = _solve_dual(equations, rule, chosen, fold, w)
+                is_solved = _solve_dual(equations, penalty, cutoff, chosen, fold, w)
             else:
                 if own:
                     fill_scatter(design, chosen, fold, A, total, G)
                 else:
                     _look_up(equations.scatters[fold], chosen, G)
-                is_solved = size > 0 and _solve(G, rule, 0, 1, w)
+                is_solved = size > 0 and _solve(G, penalty, cutoff, np.intp(0), np.intp(1), w)
             if not is_solved:
                 scores[s, 0, 0] = np.nan
                 break
@@ -108,15 +118,22 @@ def _look_up(scatter: np.ndarray, chosen: np.ndarray, G: np.ndarray) -> None:
 
 
 @step
-def _solve(G: np.ndarray, rule: Inversion, n_null: int, power: int, B: np.ndarray) -> bool:
-    if rule.penalty:
-        return solve_penalised(G, rule.penalty, B)
-    return solve_truncated(G, rule, n_null, power, B)
+def _solve(
+    G: np.ndarray, penalty: float, cutoff: Cutoff | None, n_null: int, power: int, B: np.ndarray
+) -> bool:
+    if cutoff is None:  # known from its type, so only one branch is compiled
+        return solve_penalised(G, penalty, B)
+    return solve_truncated(G, cutoff, n_null, power, B)
 
 
 @step
 def _solve_dual(
-    equations: Equations, rule: Inversion, chosen: np.ndarray, fold: int, w: np.ndarray
+    equations: Equations,
+    penalty: float,
+    cutoff: Cutoff | None,
+    chosen: np.ndarray,
+    fold: int,
+    w: np.ndarray,
 ) -> bool:
     """Turn b into w through K = Z' Z: w = Z inv(K) t if b = Z t, and else Z pinv(K)^2 Z' b."""
     design, has_targets = equations.design, len(equations.targets) > 0
@@ -133,7 +150,7 @@ def _solve_dual(
                 t[c, i] = 0.0
             for a in range(len(Z)):
                 add_multiple(w[c, a], Z[a], t[c])
-    if not _solve(K, rule, design.mass.shape[1], 1 if has_targets else 2, t):
+    if not _solve(K, penalty, cutoff, design.mass.shape[1], 1 if has_targets else 2, t):
         return False
     for c in range(len(w)):
         for a in range(len(Z)):

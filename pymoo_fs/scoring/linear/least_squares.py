@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
 
 from pymoo_fs.scoring.linear.blocks import Blocks
-from pymoo_fs.scoring.linear.cholesky import Inversion
+from pymoo_fs.scoring.linear.cholesky import Cutoff
 from pymoo_fs.scoring.linear.equations import EquationPredictor, Equations
 from pymoo_fs.scoring.linear.moments import Moments
 from pymoo_fs.scoring.linear.scatter import Design
@@ -58,7 +58,6 @@ class LeastSquaresPredictor(EquationPredictor):
 
     def score(self, blocks: Blocks, summary: Equations, masks: np.ndarray) -> np.ndarray:
         if type(self.model) is not LinearRegression:
-            rule = Inversion(penalty=float(self.model.alpha))
-        else:
-            rule = Inversion(relative_cutoff=float(self.model.tol) ** 2 * _truncates_at_tol())
-        return self.solve(blocks, summary, rule, masks)[0]
+            return self.solve(blocks, summary, float(self.model.alpha), None, masks)[0]
+        cutoff = Cutoff(relative=float(self.model.tol) ** 2 * _truncates_at_tol())
+        return self.solve(blocks, summary, 0.0, cutoff, masks)[0]

@@ -12,6 +12,8 @@ from pymoo_fs.scoring.linear.blocks import Blocks
 from pymoo_fs.scoring.linear.logit import Logits
 from pymoo_fs.scoring.linear.products import LANES
 
+_PRODUCTS = 30  # about so many with the table make a fit
+_INTERPRETED_WORK = 3e6  # a smaller fit mostly holds the GIL, so that threads would only queue
 _FOLDS_AT_ONCE = 10
 _MARGINS_AT_ONCE = 2**21
 _MOST_PENALTY = 1e30  # it holds a coefficient at zero as well as any, and fits in a float32
@@ -30,11 +32,11 @@ class Penalised(NamedTuple):
     penalties: np.ndarray  # [fold, column]
 
     @classmethod
-    def of(cls, columns: np.ndarray, penalties: np.ndarray) -> Self:
-        """The same model with columns of about unit size, and a last one for the intercept."""
+    def of(cls, columns: np.ndarray, intercept: np.ndarray, penalties: np.ndarray) -> Self:
+        """The same model with columns of about unit size, followed by the intercept's."""
         sizes = np.sqrt(np.square(columns).mean(axis=1))
         sizes[sizes == 0] = 1
-        X = _padded(np.vstack([columns / sizes[:, None], np.ones(columns.shape[1])]))
+        X = _padded(np.vstack([columns / sizes[:, None], intercept]))
         penalties = np.minimum(penalties, _MOST_PENALTY * sizes**2) / sizes**2
         return cls(X, np.column_stack([penalties, np.zeros(len(penalties))]))
 
@@ -49,10 +51,10 @@ class LogisticPredictor(LinearPredictor[Penalised]):
     def reproduces(cls, model: BaseEstimator, blocks: Blocks) -> bool:
         is_l2 = getattr(model, "penalty", "l2") in ("l2", "deprecated") and not model.l1_ratio
         is_plain = model.fit_intercept and not model.dual and model.solver != "liblinear"
-        return bool(is_l2 and is_plain and model.C < np.inf and model.max_iter > 0)
+        return bool(is_l2 and is_plain and np.isfinite(model.C) and model.max_iter > 0)
 
     def work(self, size: float) -> float:
-        return 30 * super().work(size)
+        return max(_PRODUCTS * super().work(size) - _INTERPRETED_WORK, 0)
 
     def summarise(self, blocks: Blocks, used: np.ndarray) -> Penalised:
         columns, scales = self.columns_and_scales(blocks, used)
@@ -60,11 +62,17 @@ class LogisticPredictor(LinearPredictor[Penalised]):
         if self.n_outputs > 1:
             # A fold of two classes gets the binary model, whose w is shared out as -w/2 and w/2.
             penalties[(blocks.counts > 0).sum(axis=1) == 2] *= 2
-        return Penalised.of(columns, penalties)
+            return Penalised.of(columns, np.ones(len(blocks.order)), penalties)
+        # With the second class's rows negated, every row is of the first class. A good fit then has
+        # probabilities near 0, which float32 tells apart far better than those near 1.
+        signs = 1.0 - 2 * blocks.classes
+        return Penalised.of(columns * signs, signs, penalties)
 
     def score(self, blocks: Blocks, summary: Penalised, masks: np.ndarray) -> np.ndarray:
         outputs, n = np.arange(self.n_classes)[-self.n_outputs :], len(blocks.order)
-        hits = _padded(blocks.classes == outputs[:, None]).astype(np.float32)
+        hits = _padded((blocks.classes == outputs[:, None]) & (self.n_outputs > 1)).astype(
+            np.float32
+        )
         present = (blocks.counts.take(outputs, axis=1) > 0).astype(float)
         scores = np.empty((len(masks), self.n_outputs, blocks.bounds[-1]))
         masks = np.column_stack([masks, np.ones(len(masks), bool)])
@@ -78,13 +86,14 @@ class LogisticPredictor(LinearPredictor[Penalised]):
                 fits = Logits(X, hits, weights, penalties, present[first:last], bounds)
                 fit = _dual_margins if len(X) > 1.5 * n else Logits.test_margins
                 out[:, bounds[0] : bounds[-1]] = fit(fits)
-        return scores
+        return scores * summary.X[-1, : blocks.bounds[-1]]  # negated rows turn back
 
 
 def _dual_margins(fits: Logits) -> np.ndarray:
     """The same through as many columns as rows: an even penalty does not mind a rotation."""
     if (fits.penalties != fits.penalties[0]).any():
         return np.hstack([_dual_margins(fit) for fit in fits.apart()])
-    rotated = np.linalg.qr(fits.X[:-1] / np.sqrt(fits.penalties[0, :-1, None]), mode="r")
-    X, penalties = Penalised.of(rotated, np.ones((len(fits.weights), len(rotated))))
+    evened = fits.X[:-1] / np.sqrt(fits.penalties[0, :-1, None])
+    rotated = np.asarray(np.linalg.qr(evened, mode="r"))
+    X, penalties = Penalised.of(rotated, fits.X[-1], np.ones((len(fits.weights), len(rotated))))
     return replace(fits, X=X, penalties=penalties).test_margins()

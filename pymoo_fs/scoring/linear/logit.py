@@ -58,16 +58,20 @@ class Logits:
         mean = np.full((1, len(self.weights)), 1 / len(self.weights))
         weights, penalties = mean @ self.weights, mean @ self.penalties
         pilot = self._state(X, weights, penalties, self.present.max(axis=0)[None], 0.0)
-        inverses = _fly(pilot)
+        pilot.proba[0] = 1 / max(len(self.hits), 2)  # at zero, all outputs have the same Hessian
+        inverses = _preconditioner(pilot, pilot.proba[:1]).repeat(len(self.hits), axis=0)
+        inverses = _approach(pilot, inverses, _PILOT)
         state = self._state(X, self.weights, self.penalties, self.present, pilot.coefficients)
-        if not descend(state, inverses, False, _MOST_STEPS, _NEAR):
-            return None
+        is_alone = len(self.weights) == 1
+        if not descend(state, inverses, False, _MOST_STEPS, _NEAR) and is_alone:
+            inverses = _approach(state, _preconditioner(state, state.proba), _NEAR)
         for _ in range(_MOST_NEWTON_STEPS):
             self._make_exact(state)
             before = state.margins.copy()
-            if not descend(state, inverses, True, _MOST_STEPS, _SOLVED):
-                return None
-            if are_close(before, state.margins, _LAST_NEWTON_STEP):
+            is_solved = descend(state, inverses, True, _MOST_STEPS, _SOLVED)
+            if not (is_solved or is_alone):
+                break
+            if is_solved and are_close(before, state.margins, _LAST_NEWTON_STEP):
                 return self._without_noise(state.coefficients.reshape(*self.present.shape, -1))
         return None
 
@@ -109,17 +113,17 @@ class Logits:
         return coefficients * (abs(coefficients) * shrinkage[:, None] > _SOLVED / 10)
 
 
-def _fly(pilot: Descent) -> np.ndarray:
-    """Bring a single fit from zero roughly to its minimum, and return a preconditioner for there."""
-    n_outputs, size = pilot.coefficients.shape
-    X, weights, penalties = pilot.X, pilot.weights[0], pilot.penalties[0]
-    steps = 5 + size // 8  # the larger a Hessian, the more steps cost as much as a new one
-    pilot.proba[0] = 1 / max(n_outputs, 2)
-    inverses = inverse_hessians(X, weights, pilot.proba[:1], penalties).repeat(n_outputs, axis=0)
+def _preconditioner(fit: Descent, proba: np.ndarray) -> np.ndarray:
+    return inverse_hessians(fit.X, fit.weights[0], proba, fit.penalties[0])
+
+
+def _approach(fit: Descent, inverses: np.ndarray, tolerance: float) -> np.ndarray:
+    """Descend a single fit, renewing its preconditioner on the way. Returns the last one."""
+    steps = 5 + len(fit.X) // 8  # the larger a Hessian, the more steps cost as much as a new one
     for _ in range(_MOST_HESSIANS):
-        taken = descend(pilot, inverses, False, steps, _PILOT)
+        taken = descend(fit, inverses, False, steps, tolerance)
         if taken not in (1, 2):  # after so few, the Hessian is much as it was
-            inverses = inverse_hessians(X, weights, pilot.proba, penalties)
+            inverses = _preconditioner(fit, fit.proba)
         if taken:
             break
     return inverses

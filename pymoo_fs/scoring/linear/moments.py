@@ -4,6 +4,7 @@ Rows are only ever added, never taken back out. So a column that is constant in 
 spread of exactly 0, and a wild test row costs no digits.
 """
 
+from functools import reduce
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -50,13 +51,16 @@ class Moments(NamedTuple):
         """0 for a group without rows."""
         return self.spread / np.where(self.mass > 0, self.mass, 1)[..., None]
 
+    @property
+    def within(self) -> np.ndarray:
+        """The spread of all groups, added in an order that no shape of array changes."""
+        return reduce(np.add, self.spread.swapaxes(0, 1))
+
     def pooled(self, factors: np.ndarray) -> Self:
         """All groups as one, with their weights multiplied by factors[fold, group]."""
         scaled = self.mass * factors, self.means, self.spread * factors[..., None]
-        pool, *others = (self._make(f[:, g, None] for f in scaled) for g in range(factors.shape[1]))
-        for other in others:
-            pool = pool._merged(other)
-        return pool
+        groups = [type(self)(*(f[:, g, None] for f in scaled)) for g in range(factors.shape[1])]
+        return reduce(type(self)._merged, groups)
 
     def _merged(self, other: Self) -> Self:
         """The pairwise update of Chan, Golub and LeVeque."""

@@ -13,7 +13,11 @@ _EPS = np.finfo(float).eps
 
 def scaler_and_model(estimator: BaseEstimator) -> tuple[BaseEstimator | None, BaseEstimator]:
     """The steps of a pipeline of a known scaler and a model. Anything else is a model as it is."""
-    if type(estimator) is not Pipeline or len(estimator.steps) > 2 or estimator.transform_input:
+    if (
+        type(estimator) is not Pipeline
+        or len(estimator.steps) not in (1, 2)
+        or estimator.transform_input
+    ):
         return None, estimator
     *scalers, model = (step for _, step in estimator.steps)
     if not all(map(_is_known, scalers)):
@@ -37,13 +41,13 @@ def scaler_factors(
 
     `levels` is the first row of the columns, from before they were shifted.
     """
+    if scaler is None or not getattr(scaler, "with_std", True):
+        return np.ones((len(blocks), len(columns)))
     if type(scaler) is MinMaxScaler:
         spans = blocks.reduce(np.maximum, -np.inf, columns)
         spans -= blocks.reduce(np.minimum, np.inf, columns)
         low, high = scaler.feature_range
         return (high - low) / np.where(spans < 10 * _EPS, 1, spans)
-    if scaler is None or not scaler.with_std:
-        return np.ones((len(blocks), len(columns)))
     moments = Moments.unweighted(blocks, columns)
     deviations = np.sqrt(moments.variances[:, 0])
     means = moments.means[:, 0] + (levels - columns[:, 0])

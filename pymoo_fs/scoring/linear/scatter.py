@@ -28,7 +28,7 @@ class Design(NamedTuple):
 
     @classmethod
     def of(cls, blocks: Blocks, columns: np.ndarray, groups: Moments, scales: np.ndarray) -> Self:
-        spread = sum(groups.spread.swapaxes(0, 1))
+        spread = groups.within
         roots = np.sqrt(blocks.weights), np.sqrt(blocks.factors)
         centring = np.ascontiguousarray(groups.mass), np.ascontiguousarray(groups.means), spread
         return cls(columns, blocks.bounds, blocks.classes, *roots, *centring, scales * (spread > 0))
