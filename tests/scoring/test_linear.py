@@ -176,6 +176,13 @@ def test_discriminants_that_rounding_or_truncation_decides(case):
     columns = {"constant": constant, "dominant": 1e5 * (y == 0) + X[:, 0]}
     X[:, 0] = columns.get(case, 0.1 + 0.7 * y)
     assert_as_scikit_learn(trial_of(LDA(), X, y), may_decline=True)
+    assert_as_scikit_learn(trial_of(make_pipeline(StandardScaler(), LDA()), X, y), may_decline=True)
+
+
+def test_a_standard_scaler_leaves_a_column_that_is_constant_within_rounding():
+    X, y = table()
+    X[:, 0] = 1 + y * 2.0**-52
+    assert_as_scikit_learn(trial_of(make_pipeline(StandardScaler(), Ridge()), X, y))
 
 
 @pytest.mark.parametrize("C", [1e-3, 1e3])

@@ -57,7 +57,7 @@ class DiscriminantPredictor(EquationPredictor):
             centres = pooled.means[:, 0]
         sides *= _degrees_of_freedom(blocks)[:, None, None]
         is_noise = (spread == 0) & ((pooled.spread[:, 0] > 0) | self._rounds(blocks, used))
-        centres = np.where(is_noise, np.nan, centres)
+        centres = np.where(is_noise, np.nan, centres)  # which makes a subset too hard
         no_targets = np.empty((0, 0))
         return Equations(design, self.scatters(design), sides, no_targets, centres, log_priors)
 

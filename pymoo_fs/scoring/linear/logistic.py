@@ -70,9 +70,8 @@ class LogisticPredictor(LinearPredictor[Penalised]):
 
     def score(self, blocks: Blocks, summary: Penalised, masks: np.ndarray) -> np.ndarray:
         outputs, n = np.arange(self.n_classes)[-self.n_outputs :], len(blocks.order)
-        hits = _padded((blocks.classes == outputs[:, None]) & (self.n_outputs > 1)).astype(
-            np.float32
-        )
+        is_hit = (blocks.classes == outputs[:, None]) & (self.n_outputs > 1)
+        hits = _padded(is_hit).astype(np.float32)
         present = (blocks.counts.take(outputs, axis=1) > 0).astype(float)
         scores = np.empty((len(masks), self.n_outputs, blocks.bounds[-1]))
         masks = np.column_stack([masks, np.ones(len(masks), bool)])

@@ -98,10 +98,8 @@ class Logits:
         state.margins[:] = margins = state.coefficients @ self.X
         residuals = np.empty_like(margins)
         fill_residuals(state, self.weights, margins, residuals)
-        np.multiply(
-            self.penalties.repeat(len(self.hits), axis=0), state.coefficients, state.gradient
-        )
-        state.gradient[:] += residuals @ self.X.T
+        penalties = self.penalties.repeat(len(self.hits), axis=0)
+        state.gradient[:] = residuals @ self.X.T + penalties * state.coefficients
 
     def _without_noise(self, coefficients: np.ndarray) -> np.ndarray:
         """Zero the coefficients that should be zero.
