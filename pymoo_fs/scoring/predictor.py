@@ -38,6 +38,7 @@ class Predictor:
     is_general: ClassVar[bool] = False  # it fits any estimator, and so is the last resort
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         Predictor._registry.append(cls)
 
     def __init__(self, trial: CrossValidation) -> None:

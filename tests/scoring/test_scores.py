@@ -27,6 +27,7 @@ from pymoo_fs.scoring.cache import MaskCache
 from pymoo_fs.scoring.knn.votes import KNNPredictor
 from pymoo_fs.scoring.threads import thread_count
 
+UNCOMPILED = LogisticRegression(fit_intercept=False)
 MASK = np.arange(10) % 3 != 1
 
 
@@ -85,7 +86,7 @@ def test_splitters(estimator, cv):
     + [("matthews_corrcoef", 3), ("roc_auc_ovr", 3), ("average_precision", 2)]
     + [("neg_log_loss", 3), ("neg_brier_score", 2), (make_scorer(fbeta_score, beta=2), 2)],
 )
-@pytest.mark.parametrize("estimator", [KNeighborsClassifier(), LogisticRegression()])
+@pytest.mark.parametrize("estimator", [KNeighborsClassifier(), UNCOMPILED])
 def test_classification_scorers(estimator, scoring, n_classes):
     X, y = table(n_classes)
     assert_as_scikit_learn(X, y + 1, estimator, scoring, best=not str(scoring).startswith("neg"))
@@ -137,7 +138,7 @@ def test_folds_too_small_for_their_score_are_pooled():
     assert problem.evaluate(MASK)[0] == pytest.approx(1 - r2_score(X[:, 1], predicted))
 
 
-@pytest.mark.parametrize("estimator", [KNeighborsClassifier(), LogisticRegression()])
+@pytest.mark.parametrize("estimator", [KNeighborsClassifier(), UNCOMPILED])
 def test_row_losses_are_brier_scores(estimator):
     X, y = table(3)
     problem = FeatureSelectionProblem(X, y, estimator=estimator, scale=None)

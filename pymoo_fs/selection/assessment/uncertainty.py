@@ -20,7 +20,7 @@ Statistic = Callable[[np.ndarray], float]  # of the test rows at some positions 
 _INFLATION = 1.15
 _MOST_BLOCKS, _MOST_WORK = 100, 400_000  # the work is blocks times rows
 _MOST_STRETCHES = 20
-_SKEW = 3  # the most by which the log scale may stretch a margin
+_SKEW, _MOST_STRETCH = 1.5, 3  # of a loss's upper arm, on the log scale and at most
 _Z = stats.norm.ppf(0.975)
 
 
@@ -86,8 +86,8 @@ class Jackknife:
     ) -> tuple[float, float]:
         """The 95% interval of an error. A rate, of `rate_rows` effective rows, gets Wilson's.
 
-        The folds count as blocks too, as only they see the variety of selections. A loss is
-        skewed, so its interval is symmetric on the log scale.
+        The folds count as blocks too, as only they see the variety of selections. A loss has a
+        longer upper arm, since a sample that lacks its rare large values also looks steady.
         """
         is_rate = rate_rows is not None
         margin = self.margin(self.values(statistic), is_rate)
@@ -98,11 +98,16 @@ class Jackknife:
         if rate_rows is not None:
             variance = error * (1 - error)
             n = variance * (_Z / margin) ** 2 if margin and variance else self.n_units
-            return _wilson(error, max(min(n, rate_rows), 0.5))
-        if error <= 0 or not np.isfinite(margin):
-            return error - margin, error + margin
-        factor = min(np.exp(min(margin / error, 5)), 1 + _SKEW * margin / error)
-        return float(error / factor), float(error * factor)
+            # The spread of a few subjects is itself a matter of luck.
+            return _wilson(error, max(min(n, rate_rows, self.n_units**2 / 10), 0.5))
+        # A score such as R2 is biased in small folds, so the pooled one is covered too.
+        pooled = statistic(np.arange(len(self._folds)))
+        low, high = np.fmin(error, pooled), np.fmax(error, pooled)
+        if low <= 0 or not np.isfinite(margin):
+            return float(low - margin), float(high + margin)
+        share = margin / low
+        growth = min(np.exp(min(_SKEW * share, 9)), 1 + _MOST_STRETCH * _SKEW * share)
+        return float(max(low - margin, low / (1 + _MOST_STRETCH * share))), float(high * growth)
 
     def compare(
         self, gain: float, ours: list[np.ndarray], theirs: list[np.ndarray], is_rate: bool
