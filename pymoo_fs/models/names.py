@@ -83,6 +83,13 @@ def _naive_bayes(_: bool) -> BaseEstimator:
     return GaussianNB()
 
 
+@_named("kernel-ridge", **_both("kernel ridge"))
+def _kernel_ridge(classify: bool) -> BaseEstimator:
+    from pymoo_fs.models.kernel_ridge import KernelRidgeClassifier, KernelRidgeRegressor
+
+    return KernelRidgeClassifier() if classify else KernelRidgeRegressor()
+
+
 @_named("svm", **_both("support vector machine"))
 def _svm(classify: bool) -> BaseEstimator:
     from sklearn.svm import SVC, SVR
@@ -99,10 +106,9 @@ def _forest(classify: bool) -> BaseEstimator:
 
 @_named("boosting", **_both("gradient boosting"))
 def _boosting(classify: bool) -> BaseEstimator:
-    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+    from pymoo_fs.models.boosting import BoostingClassifier, BoostingRegressor
 
-    kind = HistGradientBoostingClassifier if classify else HistGradientBoostingRegressor
-    return kind(categorical_features=None)  # one-hot columns, so that every split is a threshold
+    return BoostingClassifier() if classify else BoostingRegressor()
 
 
 def _on_standard_target(regressor: BaseEstimator) -> BaseEstimator:

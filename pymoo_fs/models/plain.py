@@ -21,6 +21,7 @@ from sklearn.utils import gen_batches
 
 from pymoo_fs.models.papers import KernelELM, WeightedKNN
 from pymoo_fs.scoring.jit import kernel
+from pymoo_fs.scoring.linear.softmax import exp
 
 Output = Literal["probabilities", "logits", "margins"]
 
@@ -129,6 +130,42 @@ class KernelDuels(Kernel):
 
 
 @dataclass(eq=False)
+class Matern(Form):
+    """sum(coefficients[i] matern(factor x, centres[i])) + intercepts."""
+
+    gives: ClassVar = "logits"
+    holds_rows: ClassVar = True
+
+    centres: np.ndarray
+    factor: float
+    coefficients: np.ndarray  # [centre, output]
+    intercepts: np.ndarray
+
+    def outputs(self, X: np.ndarray) -> np.ndarray:
+        batches = gen_batches(len(X), 1 + 2**17 // len(self.centres))
+        parts = [matern(X[b] * self.factor, self.centres) @ self.coefficients for b in batches]
+        return np.concatenate(parts) + self.intercepts
+
+
+def matern(A: np.ndarray, B: np.ndarray) -> np.ndarray:
+    """(1 + r) exp(-r), for the distance r between each row of A and each of B."""
+    centre = B.mean(axis=0)
+    A, B = A - centre, B - centre
+    products = A @ B.T
+    _to_matern(products, np.square(A).sum(axis=1), np.square(B).sum(axis=1))
+    return products
+
+
+@kernel
+def _to_matern(products: np.ndarray, a_norms: np.ndarray, b_norms: np.ndarray) -> None:
+    for i in range(len(a_norms)):
+        row = products[i]
+        for j in range(len(b_norms)):
+            r = np.sqrt(abs(a_norms[i] + b_norms[j] - 2 * row[j]))
+            row[j] = (1 + r) * exp(-r)
+
+
+@dataclass(eq=False)
 class Forest(Form):
     """The sum of the values of the leaves that a row reaches.
 
@@ -190,7 +227,7 @@ def _add_leaves(
                 sums[i, output] += values[node, output]
 
 
-def _two_sided(values: np.ndarray, is_binary: bool) -> np.ndarray:
+def two_sided(values: np.ndarray, is_binary: bool) -> np.ndarray:
     """The single logit of two classes as one for each."""
     return np.concatenate([-values, values], axis=-1) / 2 if is_binary else values
 
@@ -213,7 +250,7 @@ def _(model: neighbors.KNeighborsClassifier | neighbors.KNeighborsRegressor) -> 
 @plain_form.register
 def _(model: LogisticRegression | LinearDiscriminantAnalysis | Ridge) -> Form:
     parts = np.atleast_2d(model.coef_).T, np.atleast_1d(model.intercept_)
-    return Linear(*(_two_sided(part, _is_binary(model)) for part in parts))
+    return Linear(*(two_sided(part, _is_binary(model)) for part in parts))
 
 
 @plain_form.register
@@ -243,7 +280,7 @@ def _(model: svm.SVC) -> Form:
     centres, dual = model.support_vectors_, model.dual_coef_
     if _is_binary(model):
         return Kernel(
-            centres, model._gamma, *(2 * _two_sided(a, True) for a in (dual.T, model.intercept_))
+            centres, model._gamma, *(2 * two_sided(a, True) for a in (dual.T, model.intercept_))
         )
     owners = np.repeat(np.arange(len(model.classes_)), model.n_support_)
     pairs = combinations(range(len(model.classes_)), 2)
@@ -259,53 +296,14 @@ def _(model: TransformedTargetRegressor) -> Form:
     return Kernel(form.centres, form.gamma, form.coefficients * scaler.scale_, intercepts)
 
 
-def _joined(kind: type[Forest], trees: list[tuple[np.ndarray, ...]]) -> Forest:
-    """From each tree's columns, left and right children, gap sides, thresholds and values."""
-    sizes = [len(tree[0]) for tree in trees]
-    roots = np.cumsum([0, *sizes[:-1]])
-    *links, thresholds, values = map(np.concatenate, zip(*trees, strict=True))
-    nodes = np.column_stack(links).astype(np.int64)
+@plain_form.register
+def _(model: ensemble.RandomForestClassifier | ensemble.RandomForestRegressor) -> Form:
+    trees = [estimator.tree_ for estimator in model.estimators_]
+    sizes = [tree.node_count for tree in trees]
+    roots, fields = np.cumsum([0, *sizes[:-1]]), ("feature", "children_left", "children_right", "missing_go_to_left")
+    nodes = np.column_stack([np.concatenate([getattr(t, field) for t in trees]) for field in fields])
     is_inner = nodes[:, 1:2] > 0
     nodes[:, 1:3] += np.repeat(roots, sizes)[:, None]
-    return kind(roots, (nodes * is_inner).astype(np.int32), thresholds, values * ~is_inner)
-
-
-@plain_form.register
-def _(
-    model: ensemble.RandomForestClassifier
-    | ensemble.RandomForestRegressor
-    | ensemble.ExtraTreesClassifier
-    | ensemble.ExtraTreesRegressor,
-) -> Form:
-    trees = [estimator.tree_ for estimator in model.estimators_]
-    return _joined(
-        Forest,
-        [
-            (
-                t.feature,
-                t.children_left,
-                t.children_right,
-                t.missing_go_to_left,
-                t.threshold,
-                t.value[:, 0] / len(trees),
-            )
-            for t in trees
-        ],
-    )
-
-
-@plain_form.register
-def _(
-    model: ensemble.HistGradientBoostingClassifier | ensemble.HistGradientBoostingRegressor,
-) -> Form:
-    fields, is_binary = (
-        ("feature_idx", "left", "right", "missing_go_to_left", "num_threshold"),
-        _is_binary(model),
-    )
-    start = model._baseline_prediction
-    trees = [(*[np.zeros(1)] * len(fields), _two_sided(start, is_binary))]
-    for stage in model._predictors:
-        for output, predictor in zip(np.eye(start.shape[1]), stage, strict=True):
-            values = _two_sided(np.outer(predictor.nodes["value"], output), is_binary)
-            trees.append((*(predictor.nodes[field] for field in fields), values))
-    return _joined(Boosted, trees)
+    values = np.concatenate([tree.value[:, 0] for tree in trees]) * ~is_inner / len(trees)
+    thresholds = np.concatenate([tree.threshold for tree in trees])
+    return Forest(roots, (nodes * is_inner).astype(np.int32), thresholds, values)

@@ -186,6 +186,11 @@ class SubsetSpace:
         places = [np.argsort(np.r_[self._required, o[~self.required[o]]]) for o in orders]
         return (np.array(places) < sizes[:, None, None]).reshape(-1, len(self))
 
+    def leading(self, order: np.ndarray, size: int) -> np.ndarray:
+        """The allowed subset that leads an order of the features, as near to `size` as may be."""
+        places = np.argsort(np.r_[self._required, order[~self.required[order]]])
+        return places < np.clip(size, self.smallest, self.largest)
+
     def count(self, cap: int = 2**62) -> int:
         """How many subsets are allowed, or `cap` if they are more."""
         fixed, total = len(self._required), 0

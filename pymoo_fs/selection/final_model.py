@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import gen_batches
 
 from pymoo_fs.messages import UnseenValueNotice
+from pymoo_fs.models.calibration import fit_softmax
 from pymoo_fs.models.plain import FORMS, Form, plain_form
 from pymoo_fs.models.rule import bare, shares_of
 from pymoo_fs.problems.encoder import TableEncoder
@@ -145,10 +146,5 @@ def _calibrate(recipe: Recipe, rows: Rows, is_shifted: bool) -> np.ndarray:
                     class_scores(_in_full(recipe.fit(train, support), test.X, test.target), n)
                 )
                 truth.append(test.target.values)
-    scores, actual = np.concatenate(margins), np.concatenate(truth)
-
-    def cost(theta: np.ndarray) -> float:
-        logs = log_softmax(theta[0] * scores + is_shifted * theta[1:], axis=1)
-        return -logs[np.arange(len(actual)), actual].sum() + theta @ theta / 20
-
-    return minimize(cost, np.r_[1.0, np.zeros(n)], bounds=[(1e-3, None), *[(None, None)] * n]).x
+    hits = np.eye(n)[np.concatenate(truth)]
+    return fit_softmax(np.concatenate(margins), hits, np.ones(len(hits)), with_offsets=is_shifted)

@@ -83,10 +83,11 @@ class Recipe(NamedTuple):
     encoder: TableEncoder
     estimator: BaseEstimator
     seed: int
+    name: str
 
     @classmethod
-    def of(cls, problem: FeatureSelectionProblem) -> Self:
-        return cls(clone(problem.encoder), problem.estimator, problem.seed)
+    def of(cls, problem: FeatureSelectionProblem, name: str = "") -> Self:
+        return cls(clone(problem.encoder), problem.estimator, problem.seed, name)
 
     def fit(self, rows: Rows, support: np.ndarray) -> Pipeline:
         """Select, impute, encode, scale and fit."""

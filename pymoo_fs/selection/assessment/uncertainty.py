@@ -17,7 +17,7 @@ Statistic = Callable[[np.ndarray], float]  # of the test rows at some positions 
 
 # A row is tested in one fold and trains the others, so errors vary more than those of independent
 # rows would (Bates et al., doi:10.1080/01621459.2023.2197686).
-_INFLATION = 1.15
+_INFLATION = 1.2
 _MOST_BLOCKS, _MOST_WORK = 100, 400_000  # the work is blocks times rows
 _MOST_STRETCHES = 20
 _SKEW, _MOST_STRETCH = 1.5, 3  # of a loss's upper arm, on the log scale and at most
@@ -65,7 +65,11 @@ class Jackknife:
             count = np.clip(np.ptp(time) // (3 * max(rows.gap, 1)), len(folds), _MOST_STRETCHES)
             self._blocks.append((stats.rankdata(time, "min") - 1).astype(int) * count // len(time))
         self._folds = np.repeat(np.arange(len(folds)), folds.sizes)
-        self._is_nested = len(folds) > 1
+        self._is_nested, self._class_shares = len(folds) > 1, None
+        if rows.target.n_classes and rows.time is None and self.n_units > 0.9 * len(set(folds.rows)):
+            classes = rows.target.values[folds.rows]
+            is_majority = classes == np.bincount(classes).argmax()
+            (self._class_shares,) = self.values(lambda part: is_majority[part].mean())
 
     @staticmethod
     def _without_each(statistic: Statistic, blocks: np.ndarray) -> np.ndarray:
@@ -112,9 +116,15 @@ class Jackknife:
     def compare(
         self, gain: float, ours: list[np.ndarray], theirs: list[np.ndarray], is_rate: bool
     ) -> int:
-        """1 if a `gain` in error over a rival is clear, -1 if a loss is, else 0."""
-        margin = self.margin([a - b for a, b in zip(ours, theirs, strict=True)], is_rate)
-        return int(np.sign(gain)) * bool(abs(gain) > margin + 1e-12)
+        """1 if a `gain` in error over a rival is clear, -1 if a loss is, else 0.
+
+        Among independent rows, the spread that the sizes of the classes explain is left out, as in
+        a stratified test.
+        """
+        gaps, shares = [a - b for a, b in zip(ours, theirs, strict=True)], self._class_shares
+        if shares is not None and np.ptp(shares) and np.isfinite(gaps[0]).all():
+            gaps = [gaps[0] - stats.linregress(shares, gaps[0]).slope * shares]
+        return int(np.sign(gain)) * bool(abs(gain) > self.margin(gaps, is_rate) + 1e-12)
 
 
 def _wilson(rate: float, n: float) -> tuple[float, float]:
