@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from pymoo_fs.data.cells import Parsed, are_whole
-from pymoo_fs.data.conversion import as_written
+from pymoo_fs.data.conversion import as_written, row_names
 from pymoo_fs.data.dates import AmbiguousDatesError, counted_dates, read_dates
 from pymoo_fs.data.levels import present_values
 from pymoo_fs.data.notation import GAP
-from pymoo_fs.data.screening import names_rows, screen_numbers, screen_text
+from pymoo_fs.data.screening import names_rows, screen_numbers, screen_scattered, screen_text
 from pymoo_fs.data.source import Source
 
 
@@ -22,7 +22,8 @@ def identifier_of(source: Source, rows: Parsed, reasons: Mapping[int, str]) -> i
         if reason == "identifier"
         or (reason in ("row counter", "dropped on request") and names_rows(source.headings[j]))
     ]
-    distinct = (j for j in candidates if len(rows.text(j).values) == len(rows.frame))
+    rivals = candidates if len(candidates) > 1 else []
+    distinct = (j for j in rivals if row_names(rows.frame, j).is_unique)
     return next(distinct, candidates[0] if candidates else None)
 
 
@@ -53,6 +54,8 @@ def _use_of_dropped(source: Source, rows: Parsed, j: int) -> str | None:
         return source.unusable[j]
     if not (rows.worded[j] or are_whole(numbers)[0]):
         return None
+    if rows.worded[j] and screen_scattered(rows, j) == "dates":
+        return "dates"
     values = present_values(rows, j)
     present = rows.text(j).rows_with(values)
     if rows.worded[j]:

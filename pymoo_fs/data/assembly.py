@@ -24,7 +24,8 @@ def assemble(name: str, source: Source, roles: Roles, options: Options) -> Datas
     pairs = zip(source.headings, names, strict=True)
     if repeats := [name for heading, name in pairs if heading and heading != name]:
         notices.append(f"Repeated column names were given their position: {listing(repeats)}.")
-    cells = source.parse(options.missing, roles.categorical)
+    needed = {roles.target, roles.weights, *roles.keep, *roles.categorical}
+    cells = source.parse(options.missing, roles.categorical, skim=set(range(len(names))) - needed)
     cells.settle_decimals(options.decimal, european=source.european)
     inference = Inference(source, cells, roles)
     special = {roles.target: inference.target(roles.target)}

@@ -24,6 +24,7 @@ from pymoo_fs.data.notation import (
     DASH,
     FORMATTED,
     GAP,
+    PLAIN,
     POINT,
     UNCLEAR_COMMA,
     UNCLEAR_POINT,
@@ -31,6 +32,8 @@ from pymoo_fs.data.notation import (
 )
 
 _BATCH_CELLS = 200_000
+_LONG_ROWS = 20_000
+_TOP_ROWS = 200
 
 
 class Text(NamedTuple):
@@ -60,6 +63,7 @@ class Parsed:
         textual: Columns that are text even if they hold numbers.
         declared: Those of them in which only an empty cell or "?" is missing.
         literal: Markers such as "NA" that are text in this file.
+        skim: Columns in which only gaps are looked for, if a sample shows `scattered` words.
 
     Attributes:
         numbers: Each cell's value, or NaN. "1,234" is 1.234 until `settle_decimals` is called.
@@ -80,6 +84,7 @@ class Parsed:
         textual: Collection[int] = (),
         declared: Collection[int] = (),
         literal: Collection[str] = (),
+        skim: Collection[int] = (),
     ) -> None:
         self.positions = range(frame.shape[1]) if only is None else only
         self.frame = frame = frame if only is None else frame.iloc[:, only]
@@ -90,6 +95,7 @@ class Parsed:
         self.worded = np.isin(range(frame.shape[1]), list(textual))
         self.marks = np.full(frame.shape[1], ".")
         self._texts: dict[int, Text] = {}
+        self._skim, self._plain = skim, np.zeros(frame.shape[1], bool)
         kinds = np.array([dtype.kind for dtype in frame.dtypes.tolist()])
         numeric, dated = np.isin(kinds, list("iuf")) & ~self.worded, kinds == "M"
         self.numbers[:, numeric] = frame.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan)
@@ -97,7 +103,9 @@ class Parsed:
         self.forms[:, dated] = np.where(frame.iloc[:, dated].isna(), GAP, WORD)
         self._written = np.flatnonzero(~(numeric | dated))
         for columns in self._batches():
-            self._read(columns)
+            cells = flatten(frame.iloc[:, columns])
+            if not (self._read_plain(cells, columns) or self._read_skimming(cells, columns[0])):
+                self._read(cells, columns)
         for marker in missing:  # By value too, so that -999 matches -999.0.
             with suppress(ValueError):
                 self.numbers[self.numbers == float(marker)] = np.nan
@@ -110,6 +118,22 @@ class Parsed:
         if j not in self._texts:
             self._texts[j] = text_of(self.frame, j)
         return self._texts[j]
+
+    def scattered(self, j: int) -> tuple[str, ...]:
+        """Return a sample of a long column's values if it shows that they hardly repeat, else ().
+
+        If each value came twice, 10 sqrt(n) random rows of n would hold about 50 pairs. With a
+        quarter of them empty they would hold 37, so fewer than 5 is no accident.
+        """
+        if (rows := len(self.frame)) <= _LONG_ROWS:
+            return ()
+        picks = np.random.default_rng(0).choice(rows, 10 * math.isqrt(rows), replace=False)
+        codes, distinct = encode(self.frame.iloc[:, [j]].iloc[np.sort(picks)])
+        filled = ~notation.gaps(distinct, self.missing)
+        present = filled[codes].sum()
+        if present < 0.75 * len(picks) or present - filled.sum() >= 5:
+            return ()
+        return tuple(distinct.filter(filled).to_pylist())
 
     def take(self, rows: np.ndarray) -> Self:
         """Return the same for the rows that a mask selects."""
@@ -143,8 +167,9 @@ class Parsed:
     def assume(self, marks: np.ndarray) -> np.ndarray:
         """Settle cells by a mark for each column, or "". Return which of them were thousands."""
         others = np.select([marks == ".", marks == ","], [UNCLEAR_COMMA, UNCLEAR_POINT], -1)
-        thousands = self.unsettled & (self._signs == others)
-        self.numbers[thousands] = np.round(self.numbers[thousands] * 1000, 6)
+        thousands = self.unsettled & (self._signs == others.astype(np.int8))
+        if thousands.any():
+            self.numbers[thousands] = np.round(self.numbers[thousands] * 1000, 6)
         self.marks, self.unsettled = marks, self.unsettled & (marks == "")
         return thousands
 
@@ -157,28 +182,54 @@ class Parsed:
     def _signs(self) -> np.ndarray:
         """What each number in a mostly numeric column tells of the decimal mark."""
         signs = np.zeros_like(self.forms)
-        counted = ~np.isnan(self.numbers) & ((self.forms == WORD).mean(axis=0) < 0.5)
         for columns in self._batches():
-            if counted[:, columns].any():
-                codes, distinct = encode(self.frame.iloc[:, columns])
-                signs[:, columns] = notation.decimal_signs(distinct)[codes]
-        return signs * counted
+            # Plain numbers all have one mark, which the first of them nearly always show.
+            for rows in (slice(_TOP_ROWS), slice(None))[not self._plain[columns].all() :]:
+                forms = self.forms[rows, columns]
+                counted = (forms < GAP) & (2 * (forms == WORD).sum(axis=0) < len(forms))
+                if counted.any():
+                    codes, distinct = encode(self.frame.iloc[rows, columns])
+                    signs[rows, columns] = notation.decimal_signs(distinct)[codes] * counted
+                if np.isin(signs[:_TOP_ROWS, columns], (POINT, COMMA)).any(axis=0).all():
+                    break
+        return signs
 
     def _batches(self) -> Iterator[np.ndarray]:
-        columns, size = self._written, max(1, _BATCH_CELLS // len(self.frame))
+        columns, rows = self._written, len(self.frame)
+        size = 1 if rows > _LONG_ROWS else max(1, _BATCH_CELLS // rows)
         return (columns[start : start + size] for start in range(0, len(columns), size))
 
-    def _read(self, columns: np.ndarray) -> None:
-        cells, count = flatten(self.frame.iloc[:, columns]), len(columns)
-        plain = None if self.worded[columns].any() else notation.plain_numbers(cells)
-        if plain is not None:
-            self.numbers[:, columns] = numbers = plain.reshape(count, -1).T
-            if not (are_whole(numbers).any() and notation.leading_zeros(cells).any()):
-                return
-        codes, distinct = _encode(cells, count)
+    def _read_plain(self, cells: pa.ChunkedArray, columns: np.ndarray) -> bool:
+        """Read cells the fast way, if all are plain numbers or common gaps."""
+        if self.worded[columns].any():
+            return False
+        plain, form = notation.read_all(cells, notation.point_numbers), PLAIN
+        if plain is None and "," not in "".join(self.missing):
+            plain, form = notation.read_all(cells, notation.comma_numbers), FORMATTED
+        if plain is None:
+            return False
+        numbers = plain.to_numpy().reshape(len(columns), -1).T
+        if are_whole(numbers).any() and notation.leading_zeros(cells).any():
+            return False
+        self.numbers.T[columns], self.forms.T[columns], self._plain[columns] = numbers.T, form, True
+        return True
+
+    def _read_skimming(self, cells: pa.ChunkedArray, j: int) -> bool:
+        """Take all cells but the gaps for words, if a sample shows names or timestamps."""
+        if j not in self._skim or not (sample := self.scattered(j)):
+            return False
+        if (notation.read_numbers(pa.array(sample), ())[1] == WORD).mean() < 0.9:
+            return False
+        self.numbers[:, j], self.forms[:, j], self.worded[j] = np.nan, WORD, True
+        self.forms[notation.gaps(pc.utf8_trim_whitespace(cells), self.missing), j] = GAP
+        return True
+
+    def _read(self, cells: pa.ChunkedArray, columns: np.ndarray) -> None:
+        """Read each distinct cell once, whatever it holds."""
+        codes, distinct = _encode(cells, len(columns))
         values, forms = notation.read_numbers(distinct, self.missing)
         numbers, forms = values.take(codes.T).T, forms.take(codes.T).T
-        self.numbers[:, columns], self.forms[:, columns] = numbers, forms
+        self.numbers.T[columns], self.forms.T[columns] = numbers.T, forms.T
         words, coded, dashed = (np.equal(forms, form).any(axis=0) for form in (WORD, CODE, DASH))
         coded[coded] = are_whole(numbers[:, coded])
         dashed[dashed] = np.isnan(numbers[:, dashed]).all(axis=0)
@@ -199,8 +250,8 @@ def are_whole(numbers: np.ndarray, columns: np.ndarray | None = None) -> np.ndar
     whole = np.ones(len(columns), dtype=bool)
     for rows in (numbers[:100], numbers):  # The first rows spare most columns the full check.
         if whole.any():
-            left = rows[:, columns[whole]]
-            whole[whole] = ~(left > np.floor(left)).any(axis=0)
+            left = rows.T[columns[whole]]
+            whole[whole] = ~(left > np.floor(left)).any(axis=1)
     return whole
 
 

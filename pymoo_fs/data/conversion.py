@@ -65,7 +65,12 @@ def convert_one(cells: Parsed, j: int, column: Column) -> pd.Series:
 
 
 def as_written(cells: Parsed, j: int, name: str) -> pd.Series:
-    """Return a column as unsorted categories of its own cells, with no rule but that of gaps."""
+    """Return a column's own cells, with no rule but that of gaps.
+
+    They are unsorted categories, or plain text if they are many and hardly repeat.
+    """
+    if cells.scattered(j):
+        return _trimmed(cells.frame, j).mask(cells.forms[:, j] == GAP).rename(name)
     values, codes = cells.text(j)
     gaps = np.zeros(len(values), dtype=bool)
     gaps[codes[cells.forms[:, j] == GAP]] = True
@@ -79,8 +84,12 @@ def row_names(frame: pd.DataFrame, j: int) -> pd.Series:
     column = frame.iloc[:, j].reset_index(drop=True)
     if column.dtype.kind in "iuM":
         return column
-    written = pc.utf8_trim_whitespace(flatten(column.to_frame())).to_pandas()
+    written = _trimmed(frame, j)
     return written.where(written != "")
+
+
+def _trimmed(frame: pd.DataFrame, j: int) -> pd.Series:
+    return pc.utf8_trim_whitespace(flatten(frame.iloc[:, [j]])).to_pandas()
 
 
 def _numbers(cells: Parsed, names: Mapping[int, str], notices: list[str]) -> pd.DataFrame:

@@ -1,13 +1,17 @@
 """Dates and times as people write them."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
-from pymoo_fs.data.cells import Parsed
+from pymoo_fs.data.cells import Parsed, flatten
 from pymoo_fs.data.dataset import DataError
+from pymoo_fs.data.notation import GAP
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?"
@@ -22,6 +26,7 @@ _WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 _YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})"
 _DAY_FIRST, _MONTH_FIRST = r"\3-\2-\1", r"\3-\1-\2"
 _SHORT_YEAR = r"^(\d\d?[-/.]\d\d?[-/.])(\d\d)($|\D)"
+_EARLIEST = np.datetime64("1001-01-01")  # "Jan 24" is not in the year 1.
 _UNIX_DAY = 25_569  # A spreadsheet's number for 1 January 1970.
 
 
@@ -40,6 +45,8 @@ def read_dates(
     column = cells.frame.iloc[:, j]
     if column.dtype.kind == "M":
         return _naive(column.reset_index(drop=True)), None
+    if (dates := _iso_dates(cells, j)) is not None:
+        return dates, None
     values, codes = cells.text(j)
     text = pd.Series(values, dtype=pd.StringDtype("pyarrow"))
     text = _tidied(text.where(~text.isin(cells.missing), ""))
@@ -82,6 +89,19 @@ def counted_dates(numbers: np.ndarray) -> pd.Series:
     return _naive(pd.to_datetime(pd.Series(seconds), unit="s"))
 
 
+def _iso_dates(cells: Parsed, j: int) -> pd.Series | None:
+    """Read a column the fast way if all its cells are gaps or in ISO 8601. Else return None."""
+    text = flatten(cells.frame.iloc[:, [j]])
+    if cells.gappy[j]:
+        text = pc.if_else(cells.forms[:, j] == GAP, None, text)
+    for zone in (None, "UTC"):
+        with suppress(pa.ArrowInvalid):
+            text[:200].cast(pa.timestamp("us", zone))  # A cast is slow to fail, so try a few.
+            dates = text.cast(pa.timestamp("us", zone)).cast(pa.timestamp("us")).to_pandas()
+            return dates.where(dates >= _EARLIEST)
+    return None
+
+
 def _tidied(text: pd.Series) -> pd.Series:
     """Empty the cells that are not dates, drop weekdays, and give years their century."""
     text = text.where(text.str.fullmatch(rf"(?i:{_DAY}|(19|20)\d{{6}})"), "")
@@ -102,7 +122,7 @@ def _parsed(text: pd.Series) -> pd.Series:
             form = attempt or guess_datetime_format(left.iloc[0]) or "mixed"
             found = pd.to_datetime(left, format=form, errors="coerce", utc=True, cache=False)
             dates[left.index] = _naive(found)
-    return dates.where(dates.dt.year > 1000)  # "Jan 24" is not in the year 1.
+    return dates.where(dates >= _EARLIEST)
 
 
 def _naive(dates: pd.Series) -> pd.Series:

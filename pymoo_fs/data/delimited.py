@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 import pandas as pd
@@ -23,18 +23,18 @@ _LONG = 1000  # lines
 _END = "\x1e"
 
 
-def read_delimited(text: str, options: Options) -> Source:
-    """Read the table in a text whose cells are parted by one character."""
+def read_delimited(text: bytes, options: Options) -> Source:
+    """Read the table in a UTF-8 text whose cells are parted by one character."""
     separator = _SEPARATOR_NAMES.get(options.separator or "", options.separator)
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
         raise DataError("--separator must be one character, 'tab' or 'space'.")
     skipped = options.skip_rows
-    if hint := re.match(r'"?sep=(.)"?\1*[^\S\n]*\n', text, re.IGNORECASE):
+    if hint := re.match(r'"?sep=(.)"?\1*[^\S\n]*\n', _first_line(text), re.IGNORECASE):
         separator, skipped = separator or hint[1], max(skipped, 1)
     if skipped:  # Blanked and not removed, so that messages count rows as an editor does.
-        *above, text = text.split("\n", min(skipped, MAX_ROWS))
-        text = "\n" * len(above) + (text if len(above) == skipped else "")
-    head = [line[0] for line in islice(re.finditer(".+", text), _SAMPLE_LINES)]
+        *above, text = text.split(b"\n", min(skipped, MAX_ROWS))
+        text = b"\n" * len(above) + (text if len(above) == skipped else b"")
+    head = [line[0].decode() for line in islice(re.finditer(b".+", text), _SAMPLE_LINES)]
     if not "".join(head).strip():
         raise DataError("The file has no rows to read.")
     dialect = detect_dialect(head, separator, options)
@@ -42,36 +42,41 @@ def read_delimited(text: str, options: Options) -> Source:
     text, literal = _without_bare_na(text, head, dialect.delimiter)
     is_long = _suits_arrow(text, dialect, head[-1], options)
     rows = _split_long(text, dialect, head[-1]) if is_long else None
-    source = find_table(*(rows or _split(text, dialect)), options)
+    source = find_table(*(rows or _split(text.decode(), dialect)), options)
     source.european, source.literal = dialect.delimiter == ";", literal
     return source
 
 
-def _without_bare_na(text: str, head: list[str], separator: str) -> tuple[str, tuple[str, ...]]:
+def _first_line(text: bytes) -> str:
+    return io.BytesIO(text).readline().decode()
+
+
+def _without_bare_na(text: bytes, head: list[str], separator: str) -> tuple[bytes, tuple[str, ...]]:
     """R writes a missing value as NA and the text as "NA", which the parsers do not tell apart.
 
     Where it matters, empty the first. Also return the second, if the file has both.
     """
-    if '"' not in "".join(head[1:]) or not (f"{separator}NA" in text or "\nNA" in text):
+    if '"' not in "".join(head[1:]) or b"NA" not in text:
         return text, ()
-    quoted = '"NA"' in text
+    quoted = b'"NA"' in text
     if not (quoted or re.search('"[A-Z]{2}"', "".join(head[1:]))):
         return text, ()
     inside = f"[^{re.escape(separator)}\n]"
-    emptied = re.sub(f'("[^"]*")|(?<!{inside})NA(?!{inside})', lambda m: m[1] or '""', text)
+    bare = f'("[^"]*")|(?<!{inside})NA(?!{inside})'
+    emptied = re.sub(bare, lambda m: m[1] or '""', text.decode()).encode()
     return emptied, ("NA",) if quoted and emptied != text else ()
 
 
-def _suits_arrow(text: str, dialect: Dialect, line: str, options: Options) -> bool:
+def _suits_arrow(text: bytes, dialect: Dialect, line: str, options: Options) -> bool:
     """Whether a text has many rows like `line`, and needs nothing that Arrow lacks."""
-    separator, quote = dialect.delimiter, dialect.quotechar
+    separator, quote = dialect.delimiter, dialect.quotechar.encode()
     if len(text) <= _LONG * len(line) or not separator.isascii():
         return False
-    if separator == " " or text.find(f" {quote}", 0, text.rfind(quote) + 1) >= 0:
+    if separator == " " or text.find(b" " + quote, 0, text.rfind(quote) + 1) >= 0:
         return False  # It does not skip the spaces before a cell.
     # Nor can it tell an empty line from a row of gaps, which new rows without extras may have.
     is_bare = options.schema and len(dialect.row(line)) <= len(options.schema.columns)
-    return not (is_bare and "\n\n" in text)
+    return not (is_bare and b"\n\n" in text)
 
 
 def _split(text: str, dialect: Dialect) -> tuple[pd.DataFrame, pd.Series]:
@@ -88,21 +93,22 @@ def _split(text: str, dialect: Dialect) -> tuple[pd.DataFrame, pd.Series]:
     return _padded(dict(enumerate(records, start=1)))
 
 
-def _split_long(text: str, dialect: Dialect, line: str) -> tuple[pd.DataFrame, pd.Series] | None:
+def _split_long(text: bytes, dialect: Dialect, line: str) -> tuple[pd.DataFrame, pd.Series] | None:
     """`_split` by Arrow, for rows mostly as wide as `line`. None if Arrow cannot do it."""
-    quoted, odd = dialect.quotechar in text, {}
+    # Quotes that close within the first line, as a header's do, need no care.
+    top, odd = _first_line(text), {}
+    is_open = "\n" in "".join(dialect.row(top))
+    quoted = is_open or text.rfind(dialect.quotechar.encode()) >= len(top.encode())
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         odd[row.number] = dialect.row(row.text)
         return "skip"
 
     names = [str(j) for j in range(len(dialect.row(line)))]
-    # An array's last buffer is its strings in UTF-8, so this joins and encodes with one copy.
-    content = pa.array([text, f"\n{_END}" if quoted else ""], pa.large_string()).buffers()[-1]
     block = min(max(2**20, _LONG * len(line)), 2**30)
     try:
         table = pyarrow.csv.read_csv(
-            content,
+            pa.py_buffer(text + f"\n{_END}".encode() if quoted else text),
             pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=False),
             pyarrow.csv.ParseOptions(
                 delimiter=dialect.delimiter,
@@ -122,8 +128,8 @@ def _split_long(text: str, dialect: Dialect, line: str) -> tuple[pd.DataFrame, p
     if quoted:
         if odd.pop(len(table) + len(odd), None) != [_END]:
             return None
-        table = table[: len(table) - text.endswith("\n")]
-    rows = table.to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
+        table = table[: len(table) - text.endswith(b"\n")]
+    rows = table.combine_chunks().to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
     rows.index = pd.RangeIndex(1, len(rows) + len(odd) + 1).drop(odd)
     rows.columns = range(len(names))
     widths = pd.Series(len(names), rows.index)
@@ -138,7 +144,5 @@ def _split_long(text: str, dialect: Dialect, line: str) -> tuple[pd.DataFrame, p
 def _padded(records: dict[int, list[str]]) -> tuple[pd.DataFrame, pd.Series]:
     widths = pd.Series(map(len, records.values()), list(records), dtype=int)
     check_size(rows=len(records), columns=widths.max())
-    cells = np.full((len(records), widths.max()), "", dtype=object)
-    for row, record in zip(cells, records.values(), strict=True):
-        row[: len(record)] = record
-    return pd.DataFrame(cells, widths.index, dtype=object, copy=False), widths
+    columns = np.array(list(zip_longest(*records.values(), fillvalue="")), dtype=object, ndmin=2)
+    return pd.DataFrame(columns.T, widths.index, dtype=object, copy=False), widths

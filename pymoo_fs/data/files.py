@@ -50,7 +50,7 @@ def _read_file(path: Path, options: Options) -> Source:
         return _read_parquet(path)
     text, notices = read_text(path, options.encoding)
     if suffix == ".arff":
-        source = read_arff(text)
+        source = read_arff(text.decode())
     elif options.separator is None and is_libsvm(text):
         source = read_libsvm(text, options)
     else:

@@ -14,7 +14,13 @@ from pymoo_fs.data.levels import present_values, sorted_levels, spelled_alike
 from pymoo_fs.data.notation import WORD
 from pymoo_fs.data.roles import Roles
 from pymoo_fs.data.schema import Column, Kind
-from pymoo_fs.data.screening import FEW_VALUES, names_subjects, screen_numbers, screen_text
+from pymoo_fs.data.screening import (
+    FEW_VALUES,
+    names_subjects,
+    screen_numbers,
+    screen_scattered,
+    screen_text,
+)
 from pymoo_fs.data.source import Source
 
 _KINDS: dict[str, Kind] = {"boolean": "boolean", "integer": "integer", "floating": "number"}
@@ -122,8 +128,11 @@ class Inference:
 
     def _text_feature(self, j: int) -> Column | str:
         """The type of a column of text, or the reason to leave it out."""
-        heading, text = self.source.headings[j], self.rows.text(j)
-        values = present_values(self.rows, j)
+        heading = self.source.headings[j]
+        is_wanted = j in self.roles.keep or j in self.roles.categorical
+        if not (is_wanted or self.cells.mixed[j]) and (reason := screen_scattered(self.rows, j)):
+            return reason
+        text, values = self.rows.text(j), present_values(self.rows, j)
         present = text.rows_with(values)
         reason = screen_text(values, present, len(text.codes), heading)
         if j in self.roles.keep or (

@@ -14,22 +14,22 @@ _LINE = re.compile(rf"(?:{_NUMBER}(?:,\d+)*(?:\s+|$))?(?:(?:\d+|qid):{_NUMBER}(?
 _CLOCK = re.compile(r"[0-2]?\d:[0-5]\d")
 
 
-def is_libsvm(text: str) -> bool:
+def is_libsvm(text: bytes) -> bool:
     """Whether a text starts with lines of pairs, and these are not times of day."""
-    head = text[:20_000].rpartition(" ")[0].rstrip() if len(text) > 20_000 else text
-    lines = [line.partition("#")[0].strip() for line in head.split("\n")[:40]]
+    head = text[:20_000].rpartition(b" ")[0].rstrip() if len(text) > 20_000 else text
+    lines = [line.partition("#")[0].strip() for line in head.decode().split("\n")[:40]]
     if not all(map(_LINE.fullmatch, lines)):
         return False
     return not all(map(_CLOCK.fullmatch, re.findall(r"\S+:\S+", " ".join(lines))))
 
 
-def read_libsvm(text: str, options: Options) -> Source:
+def read_libsvm(text: bytes, options: Options) -> Source:
     """Read the values with index N as "column_N", and put the label after them."""
     from sklearn.datasets import load_svmlight_file
 
-    text = re.sub(r"(?m)^[ \t]*(?=\d+:)", "nan ", text)  # New rows need no label.
+    text = re.sub(rb"(?m)^[ \t]*(?=\d+:)", b"nan ", text)  # New rows need no label.
     with failing_as("The file is not valid LIBSVM with one label a row"):
-        X, y = load_svmlight_file(io.BytesIO(text.encode()), zero_based=True)
+        X, y = load_svmlight_file(io.BytesIO(text), zero_based=True)
     first = 0 if 0 in X.indices else 1
     check_size(rows=X.shape[0], columns=X.shape[1] - first)
     names = [f"column_{index}" for index in range(first, X.shape[1])]

@@ -1,7 +1,7 @@
 """Numbers and missing values as people write them. Each function takes an Arrow array of text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
 import numpy as np
@@ -9,12 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 BLANKS = frozenset({"", "?"})
-_MISSING = BLANKS | {
-    *("na", "n/a", "n.a.", "nan", "null", "<na>", "\\n"),
-    *("#n/a", "#div/0!", "#value!", "#num!", "#null!"),
-}
+_MARKER = r"(?i:\??|na|n/a|n\.a\.|nan|null|<na>|\\n|#n/a|#div/0!|#value!|#num!|#null!)"
 # Any other error of a spreadsheet, in any language, or a column too narrow for its number.
-_ERROR = r"^(#[¡¿]?[A-ZÀ-Ý/0]{2,}[!?]|#N/D|#NV|#GETTING_DATA|Err:\d{3}|#{5,})$"
+_ERROR = r"#[¡¿]?[A-ZÀ-Ý/0]{2,}[!?]|#N/D|#NV|#GETTING_DATA|Err:\d{3}|#{5,}"
+_MISSING = re.compile(f"^({_MARKER}|{_ERROR})$")
 # Among words these may be categories in their own right.
 MISSING_NUMBERS = frozenset({"none", "missing", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}"})
 
@@ -44,55 +42,72 @@ def matching(cells: pa.Array, pattern: str) -> np.ndarray:
 
 def means_missing(cell: str) -> bool:
     """Whether a cell is a marker such as "NA" or "#REF!"."""
-    return cell.lower() in _MISSING or (
-        cell.startswith(("#", "Err")) and bool(re.match(_ERROR, cell))
-    )
+    return bool(_MISSING.match(cell))
 
 
-def plain_numbers(cells: pa.ChunkedArray) -> np.ndarray | None:
-    """Read cells the fast way if all are plain numbers or common gaps. Else return None."""
+def gaps(cells: pa.Array, missing: Collection[str]) -> np.ndarray:
+    """Return which cells mean missing, by a common marker or by one of the user's."""
+    return matching(cells, _MISSING.pattern) | _among(cells, missing)
+
+
+def read_all(
+    cells: pa.ChunkedArray, read: Callable[[pa.ChunkedArray], pa.ChunkedArray]
+) -> pa.ChunkedArray | None:
+    """Apply a strict cast to the cells, else to them less padding and common gaps, else fail."""
 
     def without_gaps(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         cells = pc.ascii_trim_whitespace(cells)
         return pc.if_else(pc.is_in(cells, pa.array([*BLANKS, "NA"])), None, cells)
 
     for prepare in (lambda cells: cells, without_gaps):
-        with suppress(pa.ArrowInvalid):
-            prepare(cells[:200]).cast(pa.float64())  # A cast is slow to fail, so try a few.
-            return prepare(cells).cast(pa.float64()).to_numpy()
+        with suppress(ValueError):
+            read(prepare(cells[:200]))  # A cast is slow to fail, so try a few.
+            return read(prepare(cells))
     return None
+
+
+def point_numbers(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Cast cells such as "-1.5" and "2e3"."""
+    return cells.cast(pa.float64())
+
+
+def comma_numbers(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Cast cells such as "-1,5". A point or an exponent beside them may mean thousands."""
+    if pc.any(pc.not_equal(pc.ascii_ltrim(cells, "-0123456789,"), "")).as_py():
+        raise ValueError("Not every cell is a number with a decimal comma.")
+    return point_numbers(pc.replace_substring(cells, ",", ".", max_replacements=1))
 
 
 def leading_zeros(cells: pa.Array) -> np.ndarray:
     """Return which cells are like "007"."""
-    cells = pc.ascii_trim_whitespace(cells)
-    found = np.array(pc.and_(pc.greater_equal(cells, "00"), pc.less(cells, "0:")))
-    found[found] = matching(cells.filter(found), r"^\d+$")
+    found = np.array(pc.less(cells, "0:"))  # Spares most cells the expression.
+    found[found] = matching(cells.filter(found), r"^\s*0\d+\s*$")
     return found
 
 
-def read_numbers(cells: pa.Array, missing: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
+def read_numbers(cells: pa.Array, missing: Collection[str]) -> tuple[np.ndarray, np.ndarray]:
     """Return each cell's value or NaN, and what it holds. "1,234" is read as a fraction."""
-
-    def among(cells: pa.Array, markers: Iterable[str]) -> np.ndarray:
-        return np.array(pc.is_in(cells, pa.array(list(markers), cells.type)))
-
-    values, marked = np.full(len(cells), np.nan), among(cells, missing)
-    hopeful = matching(cells, rf"^[^\pL]+{_EXPONENT}$|^[+-]?(?i:inf|infinity)$") & ~marked
+    values, absent = np.full(len(cells), np.nan), gaps(cells, missing)
+    hopeful = matching(cells, rf"^[^\pL:]+{_EXPONENT}$|^[+-]?(?i:inf|infinity)$") & ~absent
     plain = hopeful.copy()
     plain[hopeful] = matching(cells.filter(hopeful), _PLAIN)
     values[plain] = cells.filter(plain).cast(pa.float64())
     if (formatted := hopeful & ~plain).any():
         values[formatted] = _formatted_numbers(cells.filter(formatted))
-    lower = pc.utf8_lower(cells)
     forms = {
-        GAP: marked | among(lower, _MISSING) | matching(cells, _ERROR),
-        DASH: among(lower, MISSING_NUMBERS),
+        GAP: absent,
+        DASH: _among(pc.utf8_lower(cells), MISSING_NUMBERS),
         WORD: np.isnan(values),
         CODE: leading_zeros(cells),
         FORMATTED: formatted,
     }
     return values, np.select(list(forms.values()), list(forms), PLAIN).astype(np.uint8)
+
+
+def _among(cells: pa.Array, markers: Collection[str]) -> np.ndarray:
+    if not markers:
+        return np.zeros(len(cells), dtype=bool)
+    return np.array(pc.is_in(cells, pa.array(list(markers), cells.type)))
 
 
 def _formatted_numbers(cells: pa.Array) -> np.ndarray:

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-import pandas as pd
 
-from pymoo_fs.data.cells import are_whole
+from pymoo_fs.data.cells import Parsed, are_whole
 from pymoo_fs.data.dates import DATE_OR_TIME
 
 FEW_VALUES = 10
@@ -91,6 +90,12 @@ def screen_text(values: tuple[str, ...], present: int, rows: int, heading: str) 
     return reason or ("identifier" if scattered or named else None)
 
 
+def screen_scattered(cells: Parsed, j: int) -> str | None:
+    """Return the reason to leave out a long column of text, if a sample is enough to show one."""
+    sample = cells.scattered(j)
+    return screen_text(sample, len(sample), len(sample), "") if sample else None
+
+
 @lru_cache(256)
 def _screen_sample(sample: tuple[str, ...], scattered: bool, many: bool) -> str | None:
     if sum(bool(DATE_OR_TIME.fullmatch(value)) for value in sample) >= 0.8 * len(sample):
@@ -106,7 +111,7 @@ def _screen_sample(sample: tuple[str, ...], scattered: bool, many: bool) -> str 
 def _counts(values: np.ndarray) -> tuple[int, int]:
     """How many distinct values there are, and how many cells with a value."""
     present = values[~np.isnan(values)]
-    return len(pd.unique(present)), len(present)
+    return np.count_nonzero(np.diff(np.sort(present))) + bool(len(present)), len(present)
 
 
 def _distinct_share(values: np.ndarray) -> float:

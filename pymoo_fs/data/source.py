@@ -75,11 +75,18 @@ class Source:
         self.names = _unique_names(self.headings)
         self.width = len(self.names) - self.added
 
-    def parse(self, missing: tuple[str, ...] = (), categorical: Collection[int] = ()) -> Parsed:
+    def parse(
+        self,
+        missing: tuple[str, ...] = (),
+        categorical: Collection[int] = (),
+        skim: Collection[int] = (),
+    ) -> Parsed:
         """Read all cells."""
         declared = self.nominal.union(categorical)
         textual = declared | self.textual
-        return Parsed(self.frame, missing, textual=textual, declared=declared, literal=self.literal)
+        return Parsed(
+            self.frame, missing, textual=textual, declared=declared, literal=self.literal, skim=skim
+        )
 
     def find(self, column: NameOrPosition, option: str) -> int:
         """Return the index of a column given by name, position from 1, "first" or "last".

@@ -1,12 +1,15 @@
 """The text of a file."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
 import re
 from collections.abc import Callable
 from pathlib import Path
+
+import pyarrow as pa
 
 from pymoo_fs.data.dataset import DataError, failing_as, shorten
 from pymoo_fs.data.source import MAX_BYTES, check_size
@@ -20,8 +23,8 @@ COMPRESSIONS: dict[str, Callable[..., io.BufferedIOBase]] = {
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
-def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
-    """Return the file's text, and a notice if its encoding cannot be known from its bytes."""
+def read_text(path: Path, encoding: str | None) -> tuple[bytes, list[str]]:
+    """Return the file's text as UTF-8, and a notice if its bytes do not show their encoding."""
     import chardet
 
     opener = COMPRESSIONS.get(path.suffix.lower(), open)
@@ -37,16 +40,20 @@ def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     if used is None:
         raise DataError("The file is not text, or needs --encoding. Is its extension right?")
     with failing_as(f"The file is not {used} text; give its --encoding"):
-        text = content.decode(used)
+        if encoding or used not in ("ascii", "utf-8"):
+            content = content.decode(used).encode()
+        elif used == "utf-8":  # The detector forgives a last character that is cut short.
+            pa.scalar(content).cast(pa.string())
     notices = []
-    if not (encoding or text.isascii() or used.lower().startswith("utf")):
-        word = re.search(r"\w{0,20}[^\0-\x7f]+\w*", text)
+    if not (encoding or used.lower().startswith(("ascii", "utf")) or content.isascii()):
+        line = next(line for line in io.BytesIO(content) if not line.isascii())
+        word = re.findall(r"\w{0,20}[^\0-\x7f]+\w*", line.decode())[0]
         notices.append(
             f"The file is not Unicode, and was read as Western European ({used}). If "
-            f"{shorten(word[0] if word else text)!r} looks wrong, give its --encoding."
+            f"{shorten(word)!r} looks wrong, give its --encoding."
         )
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if "\0" in text:  # Fixed-width exports pad with it.
-        text = text.replace("\0", "")
-    return text.removeprefix("\ufeff"), notices
+    if b"\r" in content:
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\0" in content:  # Fixed-width exports pad with it.
+        content = content.replace(b"\0", b"")
+    return content.removeprefix(codecs.BOM_UTF8), notices
