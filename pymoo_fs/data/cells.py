@@ -166,8 +166,8 @@ class Parsed:
 
     def assume(self, marks: np.ndarray) -> np.ndarray:
         """Settle cells by a mark for each column, or "". Return which of them were thousands."""
-        others = np.select([marks == ".", marks == ","], [UNCLEAR_COMMA, UNCLEAR_POINT], -1)
-        thousands = self.unsettled & (self._signs == others.astype(np.int8))
+        others = np.select([marks == ".", marks == ","], [UNCLEAR_COMMA, UNCLEAR_POINT], 0)
+        thousands = self.unsettled & (self._signs == others.astype(np.uint8))
         if thousands.any():
             self.numbers[thousands] = np.round(self.numbers[thousands] * 1000, 6)
         self.marks, self.unsettled = marks, self.unsettled & (marks == "")
@@ -175,7 +175,7 @@ class Parsed:
 
     def shown_mark(self) -> str:
         """Return the decimal mark that the numbers show, or "" if they show none or both."""
-        point, comma = POINT in self._signs, COMMA in self._signs
+        point, comma = (self._signs == POINT).any(), (self._signs == COMMA).any()
         return "" if point == comma else "." if point else ","
 
     @cached_property
@@ -208,10 +208,10 @@ class Parsed:
             plain, form = notation.read_all(cells, notation.comma_numbers), FORMATTED
         if plain is None:
             return False
-        numbers = plain.to_numpy().reshape(len(columns), -1).T
-        if are_whole(numbers).any() and notation.leading_zeros(cells).any():
+        self.numbers[:, columns] = plain.to_numpy().reshape(len(columns), -1).T
+        if are_whole(self.numbers, columns).any() and notation.leading_zeros(cells).any():
             return False
-        self.numbers.T[columns], self.forms.T[columns], self._plain[columns] = numbers.T, form, True
+        self.forms[:, columns], self._plain[columns] = form, True
         return True
 
     def _read_skimming(self, cells: pa.ChunkedArray, j: int) -> bool:
@@ -228,11 +228,12 @@ class Parsed:
         """Read each distinct cell once, whatever it holds."""
         codes, distinct = _encode(cells, len(columns))
         values, forms = notation.read_numbers(distinct, self.missing)
-        numbers, forms = values.take(codes.T).T, forms.take(codes.T).T
-        self.numbers.T[columns], self.forms.T[columns] = numbers.T, forms.T
+        forms, has_numbers = forms.take(codes.T).T, not np.isnan(values).all()
+        self.forms[:, columns] = forms
+        self.numbers[:, columns] = values.take(codes.T).T if has_numbers else np.nan
         words, coded, dashed = (np.equal(forms, form).any(axis=0) for form in (WORD, CODE, DASH))
-        coded[coded] = are_whole(numbers[:, coded])
-        dashed[dashed] = np.isnan(numbers[:, dashed]).all(axis=0)
+        coded[coded] = are_whole(self.numbers, columns[coded])
+        dashed[dashed] = np.isnan(self.numbers[:, columns[dashed]]).all(axis=0)
         self.worded[columns] |= words | coded | dashed
         if (worded := self.worded[columns]).any():
             texts = _by_column(codes, distinct)
@@ -247,11 +248,10 @@ def are_numeric(frame: pd.DataFrame) -> np.ndarray:
 def are_whole(numbers: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
     """Return which of the columns, by default of all, hold no fraction."""
     columns = np.arange(numbers.shape[1]) if columns is None else columns
-    whole = np.ones(len(columns), dtype=bool)
-    for rows in (numbers[:100], numbers):  # The first rows spare most columns the full check.
-        if whole.any():
-            left = rows.T[columns[whole]]
-            whole[whole] = ~(left > np.floor(left)).any(axis=1)
+    top = numbers[:_TOP_ROWS, columns]  # The first rows spare most columns the full check.
+    whole = ~(top > np.floor(top)).any(axis=0)
+    if len(numbers) > _TOP_ROWS:
+        whole[whole] = [not (numbers[:, j] > np.floor(numbers[:, j])).any() for j in columns[whole]]
     return whole
 
 

@@ -80,7 +80,9 @@ def comma_numbers(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def leading_zeros(cells: pa.Array) -> np.ndarray:
     """Return which cells are like "007"."""
-    found = np.array(pc.less(cells, "0:"))  # Spares most cells the expression.
+    # Two comparisons spare the expression all cells but these and the padded ones.
+    coded = pc.and_(pc.greater_equal(cells, "00"), pc.less(cells, "0:"))
+    found = np.array(pc.or_(coded, pc.less(cells, "!")))
     found[found] = matching(cells.filter(found), r"^\s*0\d+\s*$")
     return found
 

@@ -6,7 +6,9 @@ import gzip
 import io
 import lzma
 import re
+import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -31,12 +33,9 @@ def read_text(path: Path, encoding: str | None) -> tuple[bytes, list[str]]:
     with failing_as("The file cannot be read, or is cut short"), opener(path, "rb") as file:
         content = file.read(MAX_BYTES + 1)
     check_size(size=len(content))
-    used = (
-        encoding
-        or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)[
-            "encoding"
-        ]
-    )
+    # All bytes count. The detector copies them twice under any lower limit, even their length.
+    detect = partial(chardet.detect, max_bytes=sys.maxsize, include_encodings=_ENCODINGS)
+    used = encoding or detect(content)["encoding"]
     if used is None:
         raise DataError("The file is not text, or needs --encoding. Is its extension right?")
     with failing_as(f"The file is not {used} text; give its --encoding"):
