@@ -54,7 +54,7 @@ def _use_of_dropped(source: Source, rows: Parsed, j: int) -> str | None:
         return source.unusable[j]
     if not (rows.worded[j] or are_whole(numbers)[0]):
         return None
-    if rows.worded[j] and screen_scattered(rows, j) == "dates":
+    if j in rows.skimmed and screen_scattered(rows, j) == "dates":
         return "dates"
     values = present_values(rows, j)
     present = rows.text(j).rows_with(values)

@@ -8,7 +8,7 @@ import datetime
 import math
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple, Self
 
@@ -72,6 +72,7 @@ class Parsed:
         mixed: Which of those have numbers too.
         gappy: Which columns have a cell that may mean missing.
         marks: The decimal mark of each column, or "" if it is unknown.
+        skimmed: The columns of `skim` that were not read in full.
         unsettled: Which cells could still be a fraction or thousands.
     """
 
@@ -95,16 +96,17 @@ class Parsed:
         self.worded = np.isin(range(frame.shape[1]), list(textual))
         self.marks = np.full(frame.shape[1], ".")
         self._texts: dict[int, Text] = {}
-        self._skim, self._plain = skim, np.zeros(frame.shape[1], bool)
-        kinds = np.array([dtype.kind for dtype in frame.dtypes.tolist()])
-        numeric, dated = np.isin(kinds, list("iuf")) & ~self.worded, kinds == "M"
+        self.skimmed: set[int] = set()
+        self._plain = np.zeros(frame.shape[1], bool)
+        numeric = are_numeric(frame) & ~self.worded
+        dated = np.array([dtype.kind == "M" for dtype in frame.dtypes.tolist()])
         self.numbers[:, numeric] = frame.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan)
         self.numbers[:, dated], self.worded[dated] = np.nan, True
         self.forms[:, dated] = np.where(frame.iloc[:, dated].isna(), GAP, WORD)
         self._written = np.flatnonzero(~(numeric | dated))
         for columns in self._batches():
-            cells = flatten(frame.iloc[:, columns])
-            if not (self._read_plain(cells, columns) or self._read_skimming(cells, columns[0])):
+            cells, j = flatten(frame.iloc[:, columns]), columns[0]
+            if not (self._read_plain(cells, columns) or (j in skim and self._skim(cells, j))):
                 self._read(cells, columns)
         for marker in missing:  # By value too, so that -999 matches -999.0.
             with suppress(ValueError):
@@ -127,8 +129,8 @@ class Parsed:
         """
         if (rows := len(self.frame)) <= _LONG_ROWS:
             return ()
-        picks = np.random.default_rng(0).choice(rows, 10 * math.isqrt(rows), replace=False)
-        codes, distinct = encode(self.frame.iloc[:, [j]].iloc[np.sort(picks)])
+        picks = _picks(rows)
+        codes, distinct = encode(self.frame.iloc[:, [j]].iloc[picks])
         filled = ~notation.gaps(distinct, self.missing)
         present = filled[codes].sum()
         if present < 0.75 * len(picks) or present - filled.sum() >= 5:
@@ -182,16 +184,18 @@ class Parsed:
     def _signs(self) -> np.ndarray:
         """What each number in a mostly numeric column tells of the decimal mark."""
         signs = np.zeros_like(self.forms)
+
+        def look(rows: slice, columns: np.ndarray) -> np.ndarray:
+            forms = self.forms[rows, columns]
+            if (counted := (forms < GAP) & ((forms == WORD).mean(axis=0) < 0.5)).any():
+                codes, distinct = encode(self.frame.iloc[rows, columns])
+                signs[rows, columns] = notation.decimal_signs(distinct)[codes] * counted
+            return np.isin(signs[:_TOP_ROWS, columns], (POINT, COMMA)).any(axis=0)
+
         for columns in self._batches():
             # Plain numbers all have one mark, which the first of them nearly always show.
-            for rows in (slice(_TOP_ROWS), slice(None))[not self._plain[columns].all() :]:
-                forms = self.forms[rows, columns]
-                counted = (forms < GAP) & (2 * (forms == WORD).sum(axis=0) < len(forms))
-                if counted.any():
-                    codes, distinct = encode(self.frame.iloc[rows, columns])
-                    signs[rows, columns] = notation.decimal_signs(distinct)[codes] * counted
-                if np.isin(signs[:_TOP_ROWS, columns], (POINT, COMMA)).any(axis=0).all():
-                    break
+            if not (self._plain[columns].all() and look(slice(_TOP_ROWS), columns).all()):
+                look(slice(None), columns)
         return signs
 
     def _batches(self) -> Iterator[np.ndarray]:
@@ -203,9 +207,9 @@ class Parsed:
         """Read cells the fast way, if all are plain numbers or common gaps."""
         if self.worded[columns].any():
             return False
-        plain, form = notation.read_all(cells, notation.point_numbers), PLAIN
+        plain, form = notation.cast_all(cells, notation.point_numbers), PLAIN
         if plain is None and "," not in "".join(self.missing):
-            plain, form = notation.read_all(cells, notation.comma_numbers), FORMATTED
+            plain, form = notation.cast_all(cells, notation.comma_numbers), FORMATTED
         if plain is None:
             return False
         self.numbers[:, columns] = plain.to_numpy().reshape(len(columns), -1).T
@@ -214,14 +218,15 @@ class Parsed:
         self.forms[:, columns], self._plain[columns] = form, True
         return True
 
-    def _read_skimming(self, cells: pa.ChunkedArray, j: int) -> bool:
+    def _skim(self, cells: pa.ChunkedArray, j: int) -> bool:
         """Take all cells but the gaps for words, if a sample shows names or timestamps."""
-        if j not in self._skim or not (sample := self.scattered(j)):
+        if not (sample := self.scattered(j)):
             return False
         if (notation.read_numbers(pa.array(sample), ())[1] == WORD).mean() < 0.9:
             return False
         self.numbers[:, j], self.forms[:, j], self.worded[j] = np.nan, WORD, True
         self.forms[notation.gaps(pc.utf8_trim_whitespace(cells), self.missing), j] = GAP
+        self.skimmed.add(j)
         return True
 
     def _read(self, cells: pa.ChunkedArray, columns: np.ndarray) -> None:
@@ -238,6 +243,11 @@ class Parsed:
         if (worded := self.worded[columns]).any():
             texts = _by_column(codes, distinct)
             self._texts |= {j: texts[k] for k, j in enumerate(columns.tolist()) if worded[k]}
+
+
+@lru_cache(2)
+def _picks(rows: int) -> np.ndarray:
+    return np.sort(np.random.default_rng(0).choice(rows, 10 * math.isqrt(rows), replace=False))
 
 
 def are_numeric(frame: pd.DataFrame) -> np.ndarray:

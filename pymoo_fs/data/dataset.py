@@ -34,7 +34,8 @@ class Dataset:
         weights: The weight of each row, if any.
         schema: How the columns were read, for `read_rows`. A named data set has none.
         identifier: The name of each row as it is written, if a column gives one.
-        aside: The columns left out that may show subjects (as ``category``) or time (as dates).
+        aside: The columns left out that may show subjects (as ``category``, or as text if
+            they hardly repeat in a long table) or time (as dates).
     """
 
     name: str

@@ -1,7 +1,7 @@
 """Dates and times as people write them."""
 
 import re
-from contextlib import suppress
+from operator import methodcaller
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from pandas.tseries.api import guess_datetime_format
 
 from pymoo_fs.data.cells import Parsed, flatten
 from pymoo_fs.data.dataset import DataError
-from pymoo_fs.data.notation import GAP
+from pymoo_fs.data.notation import GAP, cast_all
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?"
@@ -95,9 +95,8 @@ def _iso_dates(cells: Parsed, j: int) -> pd.Series | None:
     if cells.gappy[j]:
         text = pc.if_else(cells.forms[:, j] == GAP, None, text)
     for zone in (None, "UTC"):
-        with suppress(pa.ArrowInvalid):
-            text[:200].cast(pa.timestamp("us", zone))  # A cast is slow to fail, so try a few.
-            dates = text.cast(pa.timestamp("us", zone)).cast(pa.timestamp("us")).to_pandas()
+        if (found := cast_all(text, methodcaller("cast", pa.timestamp("us", zone)))) is not None:
+            dates = found.cast(pa.timestamp("us")).to_pandas()
             return dates.where(dates >= _EARLIEST)
     return None
 

@@ -129,8 +129,7 @@ class Inference:
     def _text_feature(self, j: int) -> Column | str:
         """The type of a column of text, or the reason to leave it out."""
         heading = self.source.headings[j]
-        is_wanted = j in self.roles.keep or j in self.roles.categorical
-        if not (is_wanted or self.cells.mixed[j]) and (reason := screen_scattered(self.rows, j)):
+        if j in self.cells.skimmed and (reason := screen_scattered(self.rows, j)):
             return reason
         text, values = self.rows.text(j), present_values(self.rows, j)
         present = text.rows_with(values)

@@ -50,10 +50,10 @@ def gaps(cells: pa.Array, missing: Collection[str]) -> np.ndarray:
     return matching(cells, _MISSING.pattern) | _among(cells, missing)
 
 
-def read_all(
-    cells: pa.ChunkedArray, read: Callable[[pa.ChunkedArray], pa.ChunkedArray]
+def cast_all(
+    cells: pa.ChunkedArray, cast: Callable[[pa.ChunkedArray], pa.ChunkedArray]
 ) -> pa.ChunkedArray | None:
-    """Apply a strict cast to the cells, else to them less padding and common gaps, else fail."""
+    """Cast every cell, if need be without padding and common gaps. Return None if one fails."""
 
     def without_gaps(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         cells = pc.ascii_trim_whitespace(cells)
@@ -61,8 +61,8 @@ def read_all(
 
     for prepare in (lambda cells: cells, without_gaps):
         with suppress(ValueError):
-            read(prepare(cells[:200]))  # A cast is slow to fail, so try a few.
-            return read(prepare(cells))
+            cast(prepare(cells[:200]))  # A cast is slow to fail, so try a few.
+            return cast(prepare(cells))
     return None
 
 
