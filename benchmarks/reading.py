@@ -111,9 +111,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="shrink each table's long side")
     scale = parser.parse_args().scale
-    print(
-        "| Rows | Columns | Size | `read_csv` | `parse_dates` | `read_table` | `read_rows` |"
-    )
+    print("| Rows | Columns | Size | `read_csv` | `parse_dates` | `read_table` | `read_rows` |")
     print("|---" * 7 + "|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"

@@ -104,8 +104,6 @@ def _iso_dates(cells: Parsed, j: int) -> pd.Series | None:
 def _tidied(text: pd.Series) -> pd.Series:
     """Empty the cells that are not dates, drop weekdays, and give years their century."""
     text = text.where(text.str.fullmatch(rf"(?i:{_DAY}|(19|20)\d{{6}})"), "")
-    if text.str.match(r"\d{4}|$").all():
-        return text
     text = text.str.replace(_WEEKDAY, "", regex=True)
     # Two digits are a year from 1969 to 2068, as in `strptime`.
     text = text.str.replace(_SHORT_YEAR, r"\1#\2\3", regex=True)

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
@@ -144,5 +144,7 @@ def _split_long(text: bytes, dialect: Dialect, line: str) -> tuple[pd.DataFrame,
 def _padded(records: dict[int, list[str]]) -> tuple[pd.DataFrame, pd.Series]:
     widths = pd.Series(map(len, records.values()), list(records), dtype=int)
     check_size(rows=len(records), columns=widths.max())
-    columns = np.array(list(zip_longest(*records.values(), fillvalue="")), dtype=object, ndmin=2)
-    return pd.DataFrame(columns.T, widths.index, dtype=object, copy=False), widths
+    cells = np.full((len(records), widths.max()), "", dtype=object)
+    for row, record in zip(cells, records.values(), strict=True):
+        row[: len(record)] = record
+    return pd.DataFrame(cells, widths.index, dtype=object, copy=False), widths

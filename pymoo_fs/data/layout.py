@@ -210,7 +210,8 @@ def _words(row: pd.Series | np.ndarray) -> list[str]:
 
 
 def _filled(rows: pd.DataFrame) -> np.ndarray:
-    filled = pc.not_equal(pc.utf8_trim_whitespace(flatten(rows)), "")
+    cells = flatten(rows)
+    filled = pc.and_not(pc.not_equal(cells, ""), pc.utf8_is_space(cells))
     return np.array(filled, dtype=bool).reshape(rows.shape, order="F")
 
 

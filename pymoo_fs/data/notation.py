@@ -118,8 +118,7 @@ def _formatted_numbers(cells: pa.Array) -> np.ndarray:
         cells = pc.if_else(wide, pc.utf8_normalize(cells, "NFKC"), cells)
     tidy, values = cells, np.full(len(cells), np.nan)
     for pattern, replacement in _TIDYING:
-        if matching(tidy, pattern).any():
-            tidy = pc.replace_substring_regex(tidy, pattern, replacement)
+        tidy = pc.replace_substring_regex(tidy, pattern, replacement)
     for decimal, thousands in (".,", ",."):
         whole = rf"([1-9]\d{{0,2}}([{thousands}]\d{{3}})+|\d+)"
         number = rf"({whole}([{decimal}]\d*)?|[{decimal}]\d+){_EXPONENT}"

@@ -111,7 +111,7 @@ def _screen_sample(sample: tuple[str, ...], scattered: bool, many: bool) -> str 
 def _counts(values: np.ndarray) -> tuple[int, int]:
     """How many distinct values there are, and how many cells with a value."""
     present = values[~np.isnan(values)]
-    return np.count_nonzero(np.diff(np.sort(present))) + bool(len(present)), len(present)
+    return len(np.unique(present)), len(present)
 
 
 def _distinct_share(values: np.ndarray) -> float:
