@@ -185,16 +185,17 @@ class Parsed:
         """What each number in a mostly numeric column tells of the decimal mark."""
         signs = np.zeros_like(self.forms)
 
-        def look(rows: slice, columns: np.ndarray) -> np.ndarray:
+        def look(rows: slice, columns: np.ndarray) -> bool:
+            """Fill in some rows' signs. Return whether each column's first rows show a mark."""
             forms = self.forms[rows, columns]
             if (counted := (forms < GAP) & ((forms == WORD).mean(axis=0) < 0.5)).any():
                 codes, distinct = encode(self.frame.iloc[rows, columns])
                 signs[rows, columns] = notation.decimal_signs(distinct)[codes] * counted
-            return np.isin(signs[:_TOP_ROWS, columns], (POINT, COMMA)).any(axis=0)
+            return bool(np.isin(signs[:_TOP_ROWS, columns], (POINT, COMMA)).any(axis=0).all())
 
         for columns in self._batches():
             # Plain numbers all have one mark, which the first of them nearly always show.
-            if not (self._plain[columns].all() and look(slice(_TOP_ROWS), columns).all()):
+            if not (self._plain[columns].all() and look(slice(_TOP_ROWS), columns)):
                 look(slice(None), columns)
         return signs
 
