@@ -42,7 +42,7 @@ OPTIONS: dict[str, Any] = {
     "keep": _columns("Consider this column although it would be left out."),
     "require": _columns("Have this column in every subset."),
     "max_features": _count(1, "The most features to select."),
-    "model": _choice("The model that judges a subset.", *MODELS, *SYNONYMS),
+    "model": _choice("The model; else one is chosen with the subset.", *MODELS, *SYNONYMS),
     "task": _choice(
         "Whether the target is classes or a quantity.", "auto", "classification", "regression"
     ),

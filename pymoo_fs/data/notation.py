@@ -123,7 +123,7 @@ def _formatted_numbers(cells: pa.Array) -> np.ndarray:
         whole = rf"([1-9]\d{{0,2}}([{thousands}]\d{{3}})+|\d+)"
         number = rf"({whole}([{decimal}]\d*)?|[{decimal}]\d+){_EXPONENT}"
         fits = matching(tidy, rf"(?i)^[+-]?({number}|inf|infinity)$") & np.isnan(values)
-        fits &= ~matching(tidy, rf"^[+-]?[1-9]\d{{0,2}}[{thousands}]\d{{3}}$")
+        fits &= ~matching(tidy, rf"^[+-]?[1-9]\d{{0,2}}[{thousands}]\d{{3}}{_EXPONENT}$")
         digits = pc.replace_substring(tidy.filter(fits), thousands, "")
         values[fits] = pc.replace_substring(digits, decimal, ".").cast(pa.float64())
     values[np.array(pc.ends_with(cells, "%"))] /= 100

@@ -46,7 +46,9 @@ class _Boosting(Tunable):
         while len(fits.trees) < min(_MOST_ROUNDS, best + _PATIENCE):
             fits.add_round()
             outputs = two_sided(fits.scores[fold_of, :, tested], Y.shape[1] == 2)
-            losses = -log_softmax(outputs, axis=1) * Y if examples.are_classes else (outputs - Y) ** 2
+            losses = (
+                -log_softmax(outputs, axis=1) * Y if examples.are_classes else (outputs - Y) ** 2
+            )
             if (loss := (weights @ losses).sum()) < 0.999 * lowest:
                 best, lowest, held_out = len(fits.trees), loss, outputs
         model = clone(self).set_params(n_rounds=best)
@@ -59,7 +61,9 @@ class _Boosting(Tunable):
         start, n_outputs = fit.scores[0, :, 0].copy(), fit.scores.shape[1]
         for _ in range(self.n_rounds or 1):
             fit.add_round()
-        columns, bins, leaves, _ = (np.reshape(p, (-1, p[0].shape[-1])) for p in zip(*fit.trees, strict=True))
+        columns, bins, leaves, _ = (
+            np.reshape(p, (-1, p[0].shape[-1])) for p in zip(*fit.trees, strict=True)
+        )
         roots = np.arange(len(columns)) * (2 * _INNER + 1)
         nodes = np.zeros((len(roots), 2 * _INNER + 1, 4), np.int32)
         nodes[:, :_INNER, 0] = columns
@@ -100,7 +104,11 @@ class _Fits:
         (n_columns, n_rows), shape = self._bins.shape, self.scores.shape[:2]
         seen = min(int(np.ceil(_COLUMN_SHARE * n_columns)), _MOST_COLUMNS)
         offered = np.array([self._rng.choice(n_columns, seen, replace=False) for _ in self._Y])
-        tree = (*np.zeros((2, *shape, _INNER), np.intp), np.zeros((*shape, _INNER + 1)), np.zeros((*shape, _INNER)))
+        tree = (
+            *np.zeros((2, *shape, _INNER), np.intp),
+            np.zeros((*shape, _INNER + 1)),
+            np.zeros((*shape, _INNER)),
+        )
         least = min(8.0, 1 + n_rows / 15) if not self._are_classes else 0.5
         slopes, curvature = (self._Y - fitted) * self._weights, curvature * self._weights
         _grow(self._bins, offered, slopes, curvature, least, self.scores, *tree)
@@ -108,7 +116,7 @@ class _Fits:
 
 
 def _edges(sample: np.ndarray) -> np.ndarray:
-    """[column, bin]: the highest value of each bin. They lie between values; the last is infinite."""
+    """[column, bin]: each bin's upper edge, which lies between two values. The last is inf."""
     ordered = np.sort(sample, axis=0).T
     places = np.linspace(0, len(sample) - 1, _BINS + 1).astype(int)[:-1]
     above = np.where(ordered[:, 1:] > ordered[:, :-1], ordered[:, 1:], np.inf)
@@ -161,7 +169,13 @@ def _grow(
                         sums[node[i], bins[j, i], 1] += h[i]
                         top = max(top, bins[j, i])
                     for k in range(width):
-                        G, H, left_g, left_h, at = totals[k, 0], totals[k, 1], 0.0, 0.0, width - 1 + k
+                        G, H, left_g, left_h, at = (
+                            totals[k, 0],
+                            totals[k, 1],
+                            0.0,
+                            0.0,
+                            width - 1 + k,
+                        )
                         whole = G * G / (H + _PENALTY)
                         for b in range(top if 2 * least <= H else 0):
                             left_g, left_h = left_g + sums[k, b, 0], left_h + sums[k, b, 1]

@@ -10,7 +10,7 @@ _PRIOR_VARIANCE = 50  # keeps the factor finite where the margins separate the c
 def fit_softmax(
     margins: np.ndarray, hits: np.ndarray, weights: np.ndarray, with_offsets: bool = True
 ) -> np.ndarray:
-    """The factor, then an offset per class, that make softmax(factor * margins + offsets) likeliest.
+    """The factor, then an offset per class, of the likeliest softmax(factor * margins + offsets).
 
     `margins` and the 0/1 `hits` are [row, class], for rows that the model was not fitted on.
     """

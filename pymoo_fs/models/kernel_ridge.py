@@ -59,13 +59,18 @@ class _KernelRidge(Tunable):
             weighted = features * roots
             whole, folds = _gram(weighted), []
             for train, test in splits:
-                mean, others = np.average(Y[train], 0, weights[train]), np.delete(weighted, train, 0)
+                mean, others = (
+                    np.average(Y[train], 0, weights[train]),
+                    np.delete(weighted, train, 0),
+                )
                 sides = weighted[train].T @ ((Y - mean) * roots)[train]
                 folds.append((whole - _gram(others), sides, features[test], mean))
             return folds
 
         def settings(point: tuple[int, int]) -> list[float]:
-            return [own * step**power for own, step, power in zip(start, _STEPS, point, strict=True)]
+            return [
+                own * step**power for own, step, power in zip(start, _STEPS, point, strict=True)
+            ]
 
         @cache
         def outputs(point: tuple[int, int]) -> np.ndarray:
@@ -89,7 +94,9 @@ class _KernelRidge(Tunable):
             calibration = tuple(fit_softmax(held_out, Y[tested], weights[tested]).tolist())
             held_out = calibration[0] * held_out + calibration[1:]
         sharpness, penalty = settings(best)
-        return clone(self).set_params(sharpness=sharpness, penalty=penalty, calibration=calibration), held_out
+        return clone(self).set_params(
+            sharpness=sharpness, penalty=penalty, calibration=calibration
+        ), held_out
 
     def _form(self, examples: Examples) -> Form:
         assert self.sharpness and self.penalty and self.calibration is not None
@@ -104,7 +111,10 @@ class _KernelRidge(Tunable):
             gram, sides = 0, 0
             for rows in gen_batches(len(X), 4096):
                 weighted = basis.features(X[rows]) * roots[rows]
-                gram, sides = gram + _gram(weighted), sides + weighted.T @ ((Y[rows] - mean) * roots[rows])
+                gram, sides = (
+                    gram + _gram(weighted),
+                    sides + weighted.T @ ((Y[rows] - mean) * roots[rows]),
+                )
             coefficients = blas.dtrsm(1.0, basis.root, _solve(gram, ridge, sides))
         factor, *offsets = self.calibration or (1.0, 0.0)
         offsets = offsets if len(offsets) == len(mean) else [0.0]  # a class may be absent here

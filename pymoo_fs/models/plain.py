@@ -300,8 +300,13 @@ def _(model: TransformedTargetRegressor) -> Form:
 def _(model: ensemble.RandomForestClassifier | ensemble.RandomForestRegressor) -> Form:
     trees = [estimator.tree_ for estimator in model.estimators_]
     sizes = [tree.node_count for tree in trees]
-    roots, fields = np.cumsum([0, *sizes[:-1]]), ("feature", "children_left", "children_right", "missing_go_to_left")
-    nodes = np.column_stack([np.concatenate([getattr(t, field) for t in trees]) for field in fields])
+    roots, fields = (
+        np.cumsum([0, *sizes[:-1]]),
+        ("feature", "children_left", "children_right", "missing_go_to_left"),
+    )
+    nodes = np.column_stack(
+        [np.concatenate([getattr(t, field) for t in trees]) for field in fields]
+    )
     is_inner = nodes[:, 1:2] > 0
     nodes[:, 1:3] += np.repeat(roots, sizes)[:, None]
     values = np.concatenate([tree.value[:, 0] for tree in trees]) * ~is_inner / len(trees)

@@ -50,7 +50,9 @@ class Tunable(BaseEstimator):
             check_classification_targets(y)
             self.classes_, y = np.unique(y, return_inverse=True)
         examples, model = Examples.of(X, y, len(getattr(self, "classes_", ())), sample_weight), self
-        if any(value is None for name, value in self.get_params().items() if name != "random_state"):
+        if any(
+            value is None for name, value in self.get_params().items() if name != "random_state"
+        ):
             folds = KFold(min(5, len(y)), shuffle=True, random_state=self.random_state or 0)
             model, _ = self.tuned(examples, list(folds.split(X)))
         self.form_ = model._form(examples)

@@ -142,12 +142,16 @@ def _dummies(levels: list[str]) -> np.ndarray:
     return np.array([1]) if len(levels) == 2 else np.arange(len(levels))
 
 
+def stays_sparse(X: Table) -> bool:
+    return sparse.issparse(X) and X.shape[0] * X.shape[1] > _DENSE_CELLS
+
+
 def encoder_for(
     estimator: BaseEstimator, X: Table, target: Target, scale: str | None
 ) -> TableEncoder:
     """An unfitted encoder that leaves to the estimator what a trial fit shows it can handle."""
     scale = suited_scale(estimator) if scale == "auto" else scale
-    encoder = TableEncoder(scale, densify=X.shape[0] * X.shape[1] <= _DENSE_CELLS)
+    encoder = TableEncoder(scale, densify=not stays_sparse(X))
     if is_plain_knn(bare(estimator)) or sparse.issparse(X):
         return encoder
     rows = np.random.default_rng(0).permutation(X.shape[0])[:200]

@@ -15,7 +15,7 @@ from pymoo_fs.problems.task import Model, as_target
 from pymoo_fs.scoring import Folds, Target, take
 
 _MIN_GROUPS = 10  # of each class, so that every fold has some
-_MANY_GROUPS = 100
+_MANY_GROUPS = 400
 
 
 @dataclass(frozen=True, eq=False)

@@ -73,7 +73,7 @@ class Metric:
         _check(scoring, target)
         self._scorer = get_scorer(scoring)
         self._formula = formulas.get(self.name) if isinstance(scoring, str) else None
-        self.function = None if _is_made_scorer(self._scorer) else self._scorer
+        self.function = self._scorer if needs_the_model(scoring) else None
         self.is_rate = bool(target.n_classes and self._formula)
         self._classes = _labels_for(scoring, target)
 
@@ -180,8 +180,9 @@ def score_name(scoring: Scoring) -> str:
     return scoring if isinstance(scoring, str) else getattr(scoring, "__name__", repr(scoring))
 
 
-def _is_made_scorer(scoring: Scoring) -> bool:
-    return isinstance(scoring, type(get_scorer("accuracy")))
+def needs_the_model(scoring: Scoring) -> bool:
+    """Whether it is a plain function, and not a scorer that stored predictions can be shown to."""
+    return callable(scoring) and not isinstance(scoring, type(get_scorer("accuracy")))
 
 
 def own_positive(scoring: Scoring) -> object:

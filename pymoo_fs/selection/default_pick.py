@@ -15,6 +15,7 @@ import numpy as np
 from pymoo.core.result import Result
 
 from pymoo_fs.problems import FeatureSelectionProblem
+from pymoo_fs.problems.space import SubsetSpace
 from pymoo_fs.scoring.cache import mask_keys
 
 _CONSENSUS_HANDICAP, _FRONT_HANDICAP = 1.25, 2.5
@@ -47,6 +48,11 @@ class Consensus:
         return tie_order[np.argsort(-votes[tie_order], kind="stable")]
 
 
+def breadth(space: SubsetSpace) -> float:
+    """How much room a search has to be lucky in."""
+    return float(np.log(min(len(space), _LONG_PREFIX)))
+
+
 def _prefix_tiers(result: Result, consensus: Consensus) -> list[np.ndarray]:
     """The first two tiers, thinned so that they cost at most a quarter of what the search did."""
     problem, spent = result.problem, result.algorithm.ledger.n_eval
@@ -75,7 +81,7 @@ def default_pick(result: Result, consensus: Consensus) -> tuple[np.ndarray, floa
     if not problem.scorer.metric.is_rate:  # bring both to the level of a typical error rate
         valid = scores[problem.is_valid(F)]
         scores /= 5 * np.maximum(valid.min(axis=0), 0.01 * valid.max(axis=0) + 1e-100)
-    merit = scores.mean(axis=1) + handicaps * np.log(min(len(space), _LONG_PREFIX)) / rows
+    merit = scores.mean(axis=1) + handicaps * breadth(space) / rows
     pick = np.lexsort((F[:, 1], merit.round(12)))[0]
     if space.costs is not None:  # rankings know nothing of costs
         cheaper = np.flatnonzero((F[pick] >= result.F).all(axis=1))

@@ -230,10 +230,6 @@ class Job:
 
     def _search(self) -> None:
         settings, selector = self.settings, self.selector
-        if settings.model in ("forest", "boosting") and not (settings.evals or settings.max_time):
-            self.on_notice(
-                "This model is fitted anew for every subset. --max-time bounds the wait."
-            )
         if settings.max_time is not None:
             # The assessment repeats the search in each fold, and then tests its models.
             shares = settings.folds + 3 if settings.assess else 1.25

@@ -1,123 +1,146 @@
-"""The default: choosing the subset and the final model together.
+"""Choosing the subset and the final model together.
 
 The fast searches propose subsets, and so do the lasso's path and the splits of boosted trees. Each
-family of models is tuned and tried on them, on the search's folds. The best wins after a charge for
-every feature, and for every family but the linear one.
+family of models is tuned and tried on them, on the search's folds. The best wins after charges for
+every feature, for having been searched for, and for not being linear.
 """
 
-import warnings
-from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, clone
-from sklearn.linear_model import lars_path
 
 from pymoo_fs.models.names import named_model
-from pymoo_fs.models.rule import DecisionRule, bare
-from pymoo_fs.models.tunable import Examples, Tunable
+from pymoo_fs.models.rule import DecisionRule
 from pymoo_fs.problems import FeatureSelectionProblem
-from pymoo_fs.scoring import Scorer
-from pymoo_fs.scoring.predictor import CrossValidation
 from pymoo_fs.scoring.ruled import FoldRule
 from pymoo_fs.scoring.target import Predictions
-from pymoo_fs.scoring.threads import one_native_thread
+from pymoo_fs.scoring.threads import one_native_thread, thread_count, thread_map
+from pymoo_fs.selection.default_pick import breadth
 from pymoo_fs.selection.model import Recipe
 from pymoo_fs.selection.picking import Pick
+from pymoo_fs.selection.proposals import (
+    LONGEST_PATH,
+    by_weight,
+    examples_of,
+    lasso_order,
+    screened,
+    tree_gains,
+)
 
-_PENALTIES = (0.01, 0.1, 10.0)  # of the linear model, besides its usual 1
-_SCREENED, _LONGEST_PATH = 300, 60  # columns
-_GAIN_SHARES = (0.75, 0.9, 0.97)
+# Charges on the logarithm of the loss, each divided by the number of rows:
+_PER_FEATURE, _NOT_LINEAR = 1.0, 15.0
+_SEARCHED, _SEARCHED_WITH_ITS_MODEL = 4.0, 4.0  # these two times the breadth of the search
+_LOSS_SHARE, _FLOOR = 0.8, 0.02  # the error has the rest; near 0, small gains count little
+_GAIN_SHARES = (0.75, 0.97)
+_PATH_RATIO = 1.3
+_ROWS_TO_PRUNE, _MOST_RISE = 10, 0.04  # for each feature; as a share of the loss
+_TREE_POOL = 60  # features by F-score, besides the proposed ones
 
 
-class Tried(NamedTuple):
-    """A model's error and mean loss on a subset, and how far the subset was fitted to the folds."""
-
+class Candidate(NamedTuple):
     pick: Pick
     loss: float
-    origin: str
+    charge: float = 0.0
+
+
+def best_of(
+    problem: FeatureSelectionProblem, candidates: list[Candidate], per_feature: float = _PER_FEATURE
+) -> Pick:
+    """The pick with the lowest loss and error, after its charges."""
+    space, metric, target = problem.space, problem.scorer.metric, problem.target
+    errors, losses, charges = np.array([(c.pick.error, c.loss, c.charge) for c in candidates]).T
+    losses /= np.sqrt(2) if target.n_classes else target.values.var()  # to the level of an error
+    mixed = _LOSS_SHARE * losses + (1 - _LOSS_SHARE) * np.maximum(errors / metric.scale, 0)
+    sizes = space.sizes(np.array([c.pick.mask for c in candidates])) * len(space) / space.total
+    merits = np.log(mixed + _FLOOR) + (charges + per_feature * sizes) / metric.effective_rows
+    return candidates[np.where(errors < metric.worst, merits, np.inf).argmin()].pick
+
+
+def scored(
+    problem: FeatureSelectionProblem, name: str, masks: np.ndarray, charge: float = 0.0
+) -> list[Candidate]:
+    """Subsets under the problem's own estimator."""
+    recipe, scores = Recipe.of(problem, name), problem.scorer.scores(masks, with_losses=True)
+    return [
+        Candidate(Pick(m, error, recipe), loss, charge)
+        for m, (error, loss) in zip(masks, scores.tolist(), strict=True)
+    ]
 
 
 class ModelChoice:
-    """Tries the families on subsets of a problem whose estimator is the linear model."""
+    """Tries the families of models. The two problems differ only in their estimator."""
 
-    def __init__(self, problem: FeatureSelectionProblem) -> None:
-        self.problem, self.space, self.target = problem, problem.space, problem.target
-        self.tried: list[Tried] = []
-        self._splits = list(problem.folds)
-        self._rule = FoldRule(problem.estimator, problem.target, problem.folds) if bare(problem.estimator) is not problem.estimator else None
+    def __init__(self, linear: FeatureSelectionProblem, knn: FeatureSelectionProblem) -> None:
+        self.linear, self.knn = linear, knn
+        is_ruled = isinstance(linear.estimator, DecisionRule)
+        self._rule = FoldRule(linear.estimator, linear.target, linear.folds) if is_ruled else None
 
-    def _recipe(self, model: BaseEstimator, name: str) -> Recipe:
-        usual = self.problem.estimator
-        estimator = model if bare(usual) is usual else DecisionRule(model, usual.power)
-        return Recipe.of(self.problem, name)._replace(estimator=estimator)
+    def for_subset(self, mask: np.ndarray) -> Pick:
+        """The best model for one subset."""
+        candidates = scored(self.linear, "linear", mask[None])
+        candidates += scored(self.knn, "knn", mask[None], _NOT_LINEAR)
+        return best_of(self.linear, candidates + self._flexible([(mask, 0.0)]))
 
-    def try_linear(self, subsets: dict[str, np.ndarray]) -> None:
-        problem, masks = self.problem, np.array(list(subsets.values()))
-        for penalty in (1.0, *_PENALTIES):
-            setting = {"C": 1 / penalty} if self.target.n_classes else {"alpha": penalty**1.5}
-            recipe = self._recipe(clone(bare(problem.estimator)).set_params(**setting), "linear")
-            trial = CrossValidation(recipe.estimator, problem.matrix, self.target, problem.folds, problem.seed)
-            scores = Scorer(trial, problem.owners, problem.scorer.metric, problem.scorer.n_jobs).scores(masks, True)
-            for origin, mask, (error, loss) in zip(subsets, masks, scores.tolist(), strict=True):
-                self.tried.append(Tried(Pick(mask, error, recipe), loss, origin))
+    def with_subset(self, linear_pick: np.ndarray, knn_pick: np.ndarray) -> Pick:
+        """The best subset and model, given what the search under each of the two picked."""
+        problem, space = self.linear, self.linear.space
+        reach, path = (
+            breadth(space),
+            space.prefixes([lasso_order(problem)], _PATH_RATIO, LONGEST_PATH),
+        )
+        gains = tree_gains(
+            problem, linear_pick | knn_pick | path[-1] | screened(problem, _TREE_POOL)
+        )
+        order = by_weight(gains)
+        sizes = 1 + np.searchsorted(gains[order].cumsum(), np.multiply(_GAIN_SHARES, gains.sum()))
+        subsets = [(space.leading(order, size), 0.0) for size in sizes]
+        subsets += [(linear_pick, _SEARCHED * reach), (knn_pick, _SEARCHED * reach)]
 
-    def try_tunable(self, model: Tunable, name: str, origin: str, mask: np.ndarray) -> Tunable:
-        """Returns the model with its parameters set."""
-        target, metric = self.target, self.problem.scorer.metric
-        X = self.problem.matrix[:, mask[self.problem.owners]]
+        candidates = scored(problem, "linear", path)
+        for mask, charge in subsets:
+            candidates += scored(problem, "linear", mask[None], charge)
+        charge = _NOT_LINEAR + (_SEARCHED + _SEARCHED_WITH_ITS_MODEL) * reach
+        candidates += scored(self.knn, "knn", knn_pick[None], charge)
+        distinct = {mask.tobytes(): (mask, charge) for mask, charge in reversed(subsets)}
+        pick = best_of(problem, candidates + self._flexible(list(distinct.values())))
+        is_long = problem.folds.n_rows >= _ROWS_TO_PRUNE * problem.n_var
+        return self._pruned(pick) if pick.recipe.name == "linear" and is_long else pick
+
+    def _pruned(self, pick: Pick) -> Pick:
+        """Drop features from a linear model while its loss stays within a paired standard error."""
+        problem, weights = self.linear, self.linear.scorer.metric.row_weights
+        (start,) = problem.scorer.compute(pick.mask[None], with_losses=True)[1]
+        while True:
+            masks = pick.mask & (np.arange(problem.n_var) != np.flatnonzero(pick.mask)[:, None])
+            if not len(masks := masks[problem.space.allows(masks)]):
+                return pick
+            scores, losses = problem.scorer.compute(masks, with_losses=True)
+            rises = losses[best := scores[:, 1].argmin()] - start
+            error = np.linalg.norm((rises - rises @ weights) * weights)
+            if not rises @ weights <= min(error, _MOST_RISE * start @ weights):
+                return pick
+            pick = pick._replace(mask=masks[best], error=float(scores[best, 0]))
+
+    def _flexible(self, subsets: list[tuple[np.ndarray, float]]) -> list[Candidate]:
+        trials = [(name, *subset) for subset in subsets for name in ("kernel-ridge", "boosting")]
         with one_native_thread():
-            model, outputs = model.tuned(Examples.of(X, target.values, target.n_classes, target.weights), self._splits)
+            return thread_map(
+                lambda trial: self._tuned(*trial), trials, thread_count(self.linear.scorer.n_jobs)
+            )
+
+    def _tuned(self, name: str, mask: np.ndarray, charge: float) -> Candidate:
+        problem, metric = self.linear, self.linear.scorer.metric
+        model = named_model(name, problem.task).set_params(random_state=problem.seed)
+        model, outputs = model.tuned(examples_of(problem, mask), problem.folds)
         predicted = Predictions(outputs.T)
-        if target.n_classes:
+        if problem.target.n_classes:
             proba = softmax(outputs, axis=1)[None]
-            predicted = Predictions(proba.argmax(axis=2), proba, proba)
-            predicted = self._rule(predicted) if self._rule and "predict" in metric.methods else predicted
-        loss = predicted.losses(target.values[self.problem.folds.rows])[0] @ metric.row_weights
+            predicted = Predictions(proba.argmax(axis=2), proba, np.log(proba + 1e-300))
+        if self._rule is not None:
+            model = DecisionRule(model, problem.estimator.power)
+            predicted = self._rule(predicted) if "predict" in metric.methods else predicted
+        loss = predicted.losses(problem.target.values[problem.folds.rows])[0] @ metric.row_weights
         error = float(metric.rounded(metric.errors(predicted))[0])
-        self.tried.append(Tried(Pick(mask, error, self._recipe(model, name)), float(loss), origin))
-        return model
-
-    def _new(self, name: str) -> Tunable:
-        return named_model(name, self.target.task).set_params(random_state=self.problem.seed)
-
-    def try_all(self, found: dict[str, np.ndarray]) -> None:
-        """Try the searches' subsets, by the name of their model, and more of its own."""
-        space, problem = self.space, self.problem
-        union = np.any(list(found.values()), axis=0)
-        subsets = found | {"union": union}
-        screened = np.isin(np.arange(len(space)), problem.rankings()["f_score"][:_SCREENED]) | union
-        path = space.prefixes([self._lasso_order(screened)], 1.3, _LONGEST_PATH)
-        lasso = {f"lasso {mask.sum()}": mask for mask in path}
-        pool = union | path[-1] | np.isin(np.arange(len(space)), problem.rankings()["f_score"][:60])
-        gains = self.try_tunable(self._new("boosting"), "boosting", "pool", pool).gains_
-        self.tried.pop()
-        gains = np.bincount(problem.owners[pool[problem.owners]], gains, len(space))
-        order = np.argsort(-gains, kind="stable")
-        for share in _GAIN_SHARES:
-            size = np.searchsorted(gains[order].cumsum(), share * gains.sum()) + 1
-            subsets[f"trees {share}"] = space.leading(order, size)
-        subsets = {o: m for o, m in subsets.items() if space.allows(m[None])[0]}
-        self.try_linear(subsets | lasso)
-        kernel = self._new("kernel-ridge")
-        for origin, mask in subsets.items():
-            self.try_tunable(self._new("boosting"), "boosting", origin, mask)
-            self.try_tunable(kernel, "kernel-ridge", origin, mask)
-
-    def _lasso_order(self, screened: np.ndarray) -> np.ndarray:
-        """The features as they enter the lasso's path; with several classes, as they enter any."""
-        problem, target = self.problem, self.target
-        columns = np.flatnonzero(screened[problem.owners])
-        X = problem.matrix[:, columns]
-        X = (X - X.mean(axis=0)) / np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)
-        Y = Examples.of(X, target.values, target.n_classes, None).Y[:, int(target.n_classes == 2) :]
-        entries = np.zeros(len(columns))
-        with warnings.catch_warnings(action="ignore"), one_native_thread():  # of collinear columns
-            for y in (Y - Y.mean(axis=0)).T:
-                penalties, _, path = lars_path(X, y, Gram="auto", max_iter=_LONGEST_PATH // Y.shape[1] + 10, method="lasso")
-                entries = np.maximum(entries, ((path != 0) * penalties).max(axis=1))
-        order = problem.owners[columns[np.argsort(-entries, kind="stable")]]
-        return pd.unique(np.r_[order, problem.rankings()["f_score"]])
+        pick = Pick(mask, error, Recipe.of(problem, name)._replace(estimator=model))
+        return Candidate(pick, float(loss), charge + _NOT_LINEAR)

@@ -34,17 +34,17 @@ class Pick(NamedTuple):
 class Picks:
     """What every rule picks. It keeps no data, so a fitted selector can pick again.
 
-    If the search was `cut_short`, nothing further is scored.
+    `name` is that of the search's model. If the search was `cut_short`, nothing further is scored.
 
     Attributes:
         front, space: The masks of the front, and the features that they switch.
         by_rule: "auto" is "one_se" until it is replaced, and "stable" has to be added.
     """
 
-    def __init__(self, result: Result, cut_short: bool) -> None:
+    def __init__(self, result: Result, name: str, cut_short: bool) -> None:
         problem, self.front, self._errors = result.problem, result.X, result.F[:, 0]
-        self.space, self._recipe, lowest = problem.space, Recipe.of(problem), self._errors[-1]
-        self.best_score = problem.scorer.metric.best
+        self.space, self._recipe = problem.space, Recipe.of(problem, name)
+        self.best_score, lowest = problem.scorer.metric.best, self._errors[-1]
         margin = _standard_error(problem, result.X[-1], lowest, cut_short)
         one_se = self._row(int(np.argmax(self._errors <= lowest + margin)))
         self.by_rule = {
@@ -53,6 +53,12 @@ class Picks:
             "one_se": one_se,
             "weighted": Pick(result.best.mask, result.best.error, self._recipe),
         }
+
+    def adopt(self, auto: Pick) -> None:
+        """Take the default pick, and its model for every rule."""
+        self._recipe = auto.recipe
+        self.by_rule = {rule: p._replace(recipe=auto.recipe) for rule, p in self.by_rule.items()}
+        self.by_rule["auto"] = auto
 
     def _row(self, row: int) -> Pick:
         return Pick(self.front[row], float(self._errors[row]), self._recipe)

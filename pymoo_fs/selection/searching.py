@@ -1,7 +1,8 @@
-"""The selector's search: from prepared rows to a front and its picks."""
+"""The selector's problems on prepared rows, and single searches of them."""
 
 import copy
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -17,11 +18,13 @@ from pymoo_fs.algorithms.core.adapter import as_search
 from pymoo_fs.algorithms.core.budget import Limits, limits_of
 from pymoo_fs.messages import InterruptedNotice, Notice, ParameterError
 from pymoo_fs.problems import FeatureSelectionProblem
+from pymoo_fs.problems.encoder import stays_sparse
 from pymoo_fs.problems.task import Model
+from pymoo_fs.scoring.metric import needs_the_model
 from pymoo_fs.selection.default_pick import Consensus, default_pick
 from pymoo_fs.selection.dependence import Split
 from pymoo_fs.selection.model import Recipe
-from pymoo_fs.selection.picking import Pick, Picks, stable_subset
+from pymoo_fs.selection.picking import Pick, Picks
 from pymoo_fs.selection.preparation import Prepared
 from pymoo_fs.selection.progress import watching
 from pymoo_fs.storage.checkpoint import Checkpoint
@@ -31,8 +34,7 @@ if TYPE_CHECKING:
     from pymoo_fs.selection.selector import ParetoFeatureSelector
 
 N_EVALS = 2000
-RESAMPLES, _LEFT_OUT = 11, 0.3  # for the stable pick
-_SEARCH_TIME = 0.8  # of max_time; the pick may need the rest
+_SHORT = 100  # features, in the searches of the default
 _PASSED_ON = (
     "must_include",
     "min_features",
@@ -48,7 +50,9 @@ class Searcher:
     """Searches a sample of prepared rows by a selector's settings.
 
     Attributes:
-        n_evals, budget: The subsets that all its searches scored, and the first one.
+        chooses_model: Whether the final model is to be chosen too. `problem` is then k-NN's.
+        n_evals: The subsets that its searches scored.
+        budget: The `n_evals` that would repeat them, if a number does.
         interrupted, timed_out: Whether Ctrl-C or the time limit ended one.
     """
 
@@ -57,13 +61,30 @@ class Searcher:
         positions = prepared.rows.sample(settings.max_rows, prepared.seed)
         rows, self.folds = prepared.rows.take_with_folds(positions, settings.cv, prepared.seed)
         self.sample = replace(prepared, rows=rows)
-        self.problem = self.problem_for(settings.estimator)
-        self.n_evals = self.budget = 0
+        self.chooses_model = (
+            settings.estimator is None and not prepared.is_plain and self._has_fast_models
+        )
+        self.problem = self.problem_for(settings.estimator, is_short=self.chooses_model)
+        self.n_evals = 0
+        self.budget: int | None = None
         self.interrupted = self.timed_out = False
 
-    def problem_for(self, model: Model) -> FeatureSelectionProblem:
+    @property
+    def _has_fast_models(self) -> bool:
+        """The compiled scorers need a dense matrix, and a score of predictions."""
+        X, scoring = self.sample.rows.X, self.sample.scoring
+        return not (stays_sparse(X) or needs_the_model(scoring))
+
+    def problem_for(self, model: Model, is_short: bool = False) -> FeatureSelectionProblem:
+        """The problem under a model. Its subsets may be kept short, if the user set no limit."""
         settings, sample, target = self.settings, self.sample, self.sample.rows.target
         estimator, scale = sample.fitting(model, settings.scale)
+        options = {name: getattr(settings, name) for name in _PASSED_ON}
+        if is_short and settings.max_features is None and settings.initial is None:
+            least = np.size(settings.must_include), settings.min_features
+            options["max_features"] = max(
+                _SHORT, 2 * max(least), 0 if isinstance(settings.pick, str) else settings.pick
+            )
         return FeatureSelectionProblem(
             sample.rows.X,
             target.labels,
@@ -77,7 +98,7 @@ class Searcher:
             scale=scale,
             exclude=list(sample.excluded),
             random_state=sample.seed,
-            **{name: getattr(settings, name) for name in _PASSED_ON},
+            **options,
         )
 
     @property
@@ -112,60 +133,45 @@ class Searcher:
         )
         return None if earlier.checkpoint.is_of_another_problem else earlier
 
-    def search(self) -> tuple[Result, Picks]:
-        """Search and pick. Ctrl-C keeps the best so far."""
-        is_stable, seconds = self.settings.pick == "stable", self.settings.max_time
-        if seconds is not None:
-            self._compile()
-            seconds *= _SEARCH_TIME / (1 + RESAMPLES * is_stable)
-        result, picks = self._search(self.problem, seconds)
-        self.budget = self.n_evals
-        if is_stable:
-            picks.by_rule["stable"] = self._stable_pick(seconds) or picks.by_rule["auto"]
-        return result, picks
-
-    def _stable_pick(self, seconds: float | None) -> Pick | None:
-        masks: list[np.ndarray] = []
-        while len(masks) < RESAMPLES and not self.interrupted:
-            kept, _ = self.sample.rows.set_aside(_LEFT_OUT, [self.sample.seed, len(masks)])
-            problem = Searcher(self.settings, self.sample.take(kept)).problem
-            masks.append(self._search(problem, seconds)[1].by_rule["auto"].mask)
-        if self.interrupted:
-            return None
-        mask = stable_subset(self.problem, masks)
-        return Pick(mask, float(self.problem.evaluate(mask)[0]), Recipe.of(self.problem))
-
-    def _compile(self) -> None:
-        """A first run compiles the kernels, which must not use up the time of its search."""
-        if self.problem.scorer.predictor.is_compiled:
-            self.problem.scorer.compute(np.arange(self.problem.n_var) < np.array([[1], [12]]), True)
-
-    def _search(
-        self, problem: FeatureSelectionProblem, seconds: float | None
+    def run(
+        self, search: Search, name: str, pick: Callable[[Result], Pick] | None = None
     ) -> tuple[Result, Picks]:
-        search, consensus = self._algorithm(problem, seconds), Consensus(problem.n_var)
+        """Run a search that is set up, under the model of that name, and make the default `pick`."""
+        problem = search.problem
+        consensus, callback = Consensus(problem.n_var), self.settings.callback or search.callback
+        if search.limits.seconds < np.inf and problem.scorer.predictor.is_compiled:
+            # A first run compiles the kernels, which must not use up the time of its search.
+            problem.scorer.compute(np.arange(problem.n_var) < np.array([[1], [12]]), True)
         problem.watchers.append(consensus)
-        callback = self.settings.callback or search.callback
         try:
             with watching(self.settings.verbose, callback) as search.callback:
                 result = search.run()
             self.timed_out |= result.exec_time >= search.limits.seconds and search.remaining > 0
-            picks = Picks(result, cut_short=False)
-            picks.by_rule["auto"] = Pick(*default_pick(result, consensus), Recipe.of(problem))
+            picks, recipe = Picks(result, name, cut_short=False), Recipe.of(problem, name)
+            picks.adopt(pick(result) if pick else Pick(*default_pick(result, consensus), recipe))
         except KeyboardInterrupt:
             search.stop()
             if not len(search.ledger.F):
                 raise
-            self.interrupted, result = True, search.result()
-            picks = Picks(result, cut_short=True)
-            warnings.warn(
-                InterruptedNotice("Interrupted: the selection is the best found so far."),
-                stacklevel=4,
-            )
+            self.note_interrupt()
+            picks = Picks(result := search.result(), name, cut_short=True)
         self.n_evals += search.ledger.n_eval
         return result, picks
 
-    def _algorithm(self, problem: FeatureSelectionProblem, seconds: float | None) -> Search:
+    def note_interrupt(self) -> None:
+        self.interrupted = True
+        warnings.warn(
+            InterruptedNotice("Interrupted: the selection is the best found so far."), stacklevel=2
+        )
+
+    def algorithm(
+        self,
+        problem: FeatureSelectionProblem,
+        n_evals: int | None,
+        seconds: float | None,
+        n_searches: int = 1,
+    ) -> Search:
+        """The settings' algorithm, set up. The default budget is for `n_searches` together."""
         settings, given = self.settings, self.settings.algorithm
         search = get_algorithm(given) if isinstance(given, str) else as_search(given)
         if settings.initial is not None and not isinstance(search, Guided):
@@ -175,9 +181,10 @@ class Searcher:
         own = {"patience": settings.patience, "initial": settings.initial}
         options = {name: value for name, value in own.items() if value is not None}
         limits = _own_termination(getattr(given, "termination", None), isinstance(given, Search))
-        if settings.n_evals or not limits:
-            default = search.default_termination[1] if isinstance(search, Exhaustive) else N_EVALS
-            limits.append(get_termination("n_eval", settings.n_evals or default))
+        if n_evals or not limits:
+            is_exhaustive = isinstance(search, Exhaustive)
+            default = search.default_termination[1] if is_exhaustive else N_EVALS // n_searches
+            limits.append(get_termination("n_eval", n_evals or default))
         if seconds is not None:
             limits.append(get_termination("time", max(seconds, 1e-6)))
         return search.setup(

@@ -16,16 +16,17 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pymoo_fs.messages import ParameterError, SampleNotice, WildCellNotice, counted, first_of
-from pymoo_fs.models.names import name_of
 from pymoo_fs.problems.inputs import Table, as_table, column_names
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.problems.task import Model
 from pymoo_fs.scoring import take
 from pymoo_fs.scoring.metric import Scoring
 from pymoo_fs.selection.model import check_rows
+from pymoo_fs.selection.model_choice import ModelChoice
 from pymoo_fs.selection.picking import check_pick
 from pymoo_fs.selection.preparation import Prepared, prepare
 from pymoo_fs.selection.searching import Searcher
+from pymoo_fs.selection.strategies import search
 
 
 class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
@@ -34,14 +35,16 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
     Its errors are search scores. `assess` estimates the error on new rows.
 
     Args:
-        estimator, task, positive, cv, scale, must_include, min_features, max_features,
+        estimator: A scikit-learn estimator or a model's name. None chooses the model too.
+        task, positive, cv, scale, must_include, min_features, max_features,
             feature_groups, costs, n_jobs, device, random_state: As in `FeatureSelectionProblem`.
         split: "auto" keeps subjects and copies together and tests forward in time, where the
             table calls for it and `cv` is a count. "rows" says that the rows are independent.
         exclude: Columns that are never selected. They may still show subjects or dates.
         scoring: None is accuracy; balanced accuracy if one class has over 75% of the rows; or R2.
         algorithm: A registered name, or an instance of this package's or pymoo's algorithms.
-        n_evals: The subsets to score. None is 2,000, or all of them for "exhaustive".
+        n_evals: The subsets to score, in all searches together. None is 2,000, all of them for
+            "exhaustive", and a few promising ones for a model without a compiled scorer.
         max_time: The seconds that searching and picking may take.
         patience: Stop after this many generations in which the front did not change.
         pick: "auto", "min_error", "one_se", "weighted", "stable", or a number of features.
@@ -162,7 +165,7 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
             searcher = searcher.resumed()
         prepared, problem = searcher.whole, searcher.problem
         _note_wild_cells(searcher)
-        result, self.picks_ = searcher.search()
+        result, self.picks_ = search(searcher)
         self.n_evals_, self.budget_ = searcher.n_evals, searcher.budget
         self.interrupted_, self.timed_out_ = searcher.interrupted, searcher.timed_out
 
@@ -170,6 +173,7 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         self.positive_, self.split_ = problem.target.positive_label, prepared.split
         self.excluded_ = {self._names[c]: why for c, why in sorted(prepared.excluded.items())}
         self.n_rows_searched_ = problem.folds.n_rows
+        self._chooses_model = searcher.chooses_model
         self._is_weighted = problem.target.weights is not None
         sizes = problem.space.sizes(result.X)
         features = [problem.feature_names[mask].tolist() for mask in result.X]
@@ -192,14 +196,22 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
 
     def model_for(self, mask: np.ndarray, prepared: Prepared) -> Pipeline:
         """The model that it would give for another subset, on the rows that it was fitted on."""
-        return self.pick_.recipe.fit(prepared.rows, self.picks_.space.support(mask))
+        recipe = self.pick_.recipe
+        if self._chooses_model and (mask != self.pick_.mask).any():
+            searcher = Searcher(self, prepared)
+            recipe = (
+                ModelChoice(searcher.problem_for("linear"), searcher.problem)
+                .for_subset(mask)
+                .recipe
+            )
+        return recipe.fit(prepared.rows, self.picks_.space.support(mask))
 
     def _adopt(self, rows: Rows) -> Self:
         self.pick_, space = self.picks_.choose(self.pick), self.picks_.space
         self.search_error_ = self.pick_.error
         self.selected_features_ = space.names[self.pick_.mask].tolist()
         self.support_ = space.support(self.pick_.mask)
-        self.model_name_ = name_of(self.estimator)
+        self.model_name_ = self.pick_.recipe.name
         self.estimator_ = self.pick_.recipe.fit(rows, self.support_)
         return self
 

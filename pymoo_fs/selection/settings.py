@@ -47,7 +47,7 @@ class Settings:
     keep: Columns = None
     require: Columns = None
     max_features: int | None = None
-    model: Any = "knn"
+    model: Any = None
     task: str = "auto"
     scoring: Any = None
     algorithm: Any = "guided"

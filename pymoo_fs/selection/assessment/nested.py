@@ -114,6 +114,7 @@ def cross_validate(
         search_error=float(np.mean([fit.search_error_ for fit in fits])),
         leaks=leaks_among(rows, space.support(masks.any(axis=0))),
         by_size=by_size,
+        models=[fit.model_name_ for fit in fits],
         subsets=[fit.selected_features_ for fit in fits],
         sizes=space.sizes(masks),
         size_label="Features" if space.costs is None else "Cost",

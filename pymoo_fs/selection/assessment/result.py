@@ -45,6 +45,7 @@ class Assessment:
             are, and how many have the second commonest class.
         by_size: size, search_error and held_out_error of the fronts' best subsets up to each size.
         subsets, sizes: The features that each fold picked, and their count or cost.
+        models: The name of each fold's model.
         frequencies: The share of folds that picked each feature.
         effects: How much the error rises if the folds that picked a feature go without it.
         stability: Nogueira's index: 1 if all folds agree, about 0 if they agree only by chance.
@@ -74,6 +75,7 @@ class Assessment:
     unit: str = "row"
     n_minority: int | None = None
     by_size: pd.DataFrame
+    models: list[str] = field(default_factory=list)
     subsets: list[list[str]]
     sizes: np.ndarray
     size_label: str = "Features"

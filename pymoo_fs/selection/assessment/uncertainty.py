@@ -66,7 +66,11 @@ class Jackknife:
             self._blocks.append((stats.rankdata(time, "min") - 1).astype(int) * count // len(time))
         self._folds = np.repeat(np.arange(len(folds)), folds.sizes)
         self._is_nested, self._class_shares = len(folds) > 1, None
-        if rows.target.n_classes and rows.time is None and self.n_units > 0.9 * len(set(folds.rows)):
+        if (
+            rows.target.n_classes
+            and rows.time is None
+            and self.n_units > 0.9 * len(set(folds.rows))
+        ):
             classes = rows.target.values[folds.rows]
             is_majority = classes == np.bincount(classes).argmax()
             (self._class_shares,) = self.values(lambda part: is_majority[part].mean())

@@ -88,8 +88,9 @@ def _show_a_sign(
 
 def subject_codes(column: pd.Series) -> np.ndarray:
     """A code for each row, in the order of the values. A row without one is its own subject."""
-    is_sortable = column.dtype.kind != "O"
-    codes = pd.factorize(column, sort=is_sortable)[0]
+    codes = pd.factorize(column.astype(object) if column.dtype.kind == "O" else column, sort=True)[
+        0
+    ]
     return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
 
 
