@@ -76,7 +76,11 @@ def main():
     warnings.simplefilter("ignore")
     trials = pd.DataFrame(
         {"half": half, "model": model, "method": method}
-        | stored(args.store, (table.rpartition("/")[2], model, method, seed), partial(trial, table, model, method, seed))
+        | stored(
+            args.store,
+            (table.rpartition("/")[2], model, method, seed),
+            partial(trial, table, model, method, seed),
+        )
         for seed in range(args.splits)
         for half in args.halves
         for table in HALVES[half]

@@ -57,7 +57,7 @@ class _KernelRidge(Tunable):
         def equations(sharpness: float) -> list[tuple[np.ndarray, ...]]:
             features = self._basis(X, sharpness, _CENTRES_TO_TUNE).features(X)
             weighted = features * roots
-            whole, folds = _gram(weighted), []
+            whole, folds = _gram(weighted), list[tuple[np.ndarray, ...]]()
             for train, test in splits:
                 mean, others = (
                     np.average(Y[train], 0, weights[train]),
@@ -89,7 +89,7 @@ class _KernelRidge(Tunable):
                     if not loss(near) < 0.999 * loss(best):
                         break
                     best = near
-        held_out, calibration = outputs(best), ()
+        held_out, calibration = outputs(best), tuple[float, ...]()
         if examples.are_classes:
             calibration = tuple(fit_softmax(held_out, Y[tested], weights[tested]).tolist())
             held_out = calibration[0] * held_out + calibration[1:]
@@ -108,7 +108,7 @@ class _KernelRidge(Tunable):
             system = matern(rows, rows) * roots * roots.T
             coefficients = roots * _solve(system, ridge, (Y - mean) * roots)
         else:
-            gram, sides = 0, 0
+            gram, sides = np.zeros((_CENTRES, _CENTRES)), np.zeros((_CENTRES, Y.shape[1]))
             for rows in gen_batches(len(X), 4096):
                 weighted = basis.features(X[rows]) * roots[rows]
                 gram, sides = (

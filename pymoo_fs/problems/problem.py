@@ -105,7 +105,7 @@ class FeatureSelectionProblem(Problem):
         self.matrix = self.encoder.fit_transform(X)
         self.owners = self.space.feature_of[offered[self.encoder.owners_]]
         self.watchers: list[Callable[[np.ndarray, dict[str, Any]], None]] = []  # see each batch
-        self._rankings: dict[str, np.ndarray] = {}
+        self.known_rankings: dict[str, np.ndarray] = {}
         metric = Metric(scoring, self.estimator, self.target, self.folds)
         trial = CrossValidation(
             self.estimator, self.matrix, self.target, self.folds, self.seed, metric.function
@@ -140,11 +140,11 @@ class FeatureSelectionProblem(Problem):
 
     def rankings(self) -> dict[str, np.ndarray]:
         """The features, most promising first, by each of several filters. They cost no budget."""
-        if not self._rankings:
-            self._rankings.update(
+        if not self.known_rankings:
+            self.known_rankings.update(
                 rank_features(self.matrix, self.owners, self.target, self.groups, self.seed)
             )
-        return self._rankings
+        return self.known_rankings
 
     def evaluate(self, X: Any, *args: Any, **kwargs: Any) -> Any:
         """(error, size) of one mask or of each in a batch.

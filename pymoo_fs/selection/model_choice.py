@@ -34,7 +34,8 @@ _SEARCHED, _SEARCHED_WITH_ITS_MODEL = 4.0, 4.0  # these two times the breadth of
 _LOSS_SHARE, _FLOOR = 0.8, 0.02  # the error has the rest; near 0, small gains count little
 _GAIN_SHARES = (0.75, 0.97)
 _PATH_RATIO = 1.3
-_ROWS_TO_PRUNE, _MOST_RISE = 10, 0.04  # for each feature; as a share of the loss
+_ROWS_TO_PRUNE = 10  # for each feature
+_MOST_RISE, _MOST_ERRORS = 0.1, 1.5  # as a share of the loss, and in standard errors
 _TREE_POOL = 60  # features by F-score, besides the proposed ones
 
 
@@ -108,7 +109,7 @@ class ModelChoice:
         return self._pruned(pick) if pick.recipe.name == "linear" and is_long else pick
 
     def _pruned(self, pick: Pick) -> Pick:
-        """Drop features from a linear model while its loss stays within a paired standard error."""
+        """Drop features from a linear model while chance could explain the rise of its loss."""
         problem, weights = self.linear, self.linear.scorer.metric.row_weights
         (start,) = problem.scorer.compute(pick.mask[None], with_losses=True)[1]
         while True:
@@ -118,7 +119,7 @@ class ModelChoice:
             scores, losses = problem.scorer.compute(masks, with_losses=True)
             rises = losses[best := scores[:, 1].argmin()] - start
             error = np.linalg.norm((rises - rises @ weights) * weights)
-            if not rises @ weights <= min(error, _MOST_RISE * start @ weights):
+            if not rises @ weights <= min(_MOST_ERRORS * error, _MOST_RISE * start @ weights):
                 return pick
             pick = pick._replace(mask=masks[best], error=float(scores[best, 0]))
 

@@ -136,7 +136,7 @@ class Searcher:
     def run(
         self, search: Search, name: str, pick: Callable[[Result], Pick] | None = None
     ) -> tuple[Result, Picks]:
-        """Run a search that is set up, under the model of that name, and make the default `pick`."""
+        """Run a search that is set up, under the model of that name. `pick` makes the default."""
         problem = search.problem
         consensus, callback = Consensus(problem.n_var), self.settings.callback or search.callback
         if search.limits.seconds < np.inf and problem.scorer.predictor.is_compiled:

@@ -80,6 +80,7 @@ def _with_model_choice(searcher: Searcher, seconds: float | None) -> tuple[Resul
         searcher.problem_for("linear", True),
         searcher.settings.n_evals,
     )
+    linear.known_rankings = knn.known_rankings
     seconds = seconds and seconds * _TIME_OF_EACH
     # Half of a tiny budget is no search, and a budget that covers every subset is not split.
     is_shared = total is None or not (
@@ -120,6 +121,7 @@ def _with_shortlist(searcher: Searcher, seconds: float | None) -> tuple[Result, 
     )
     fast = Searcher(quiet, replace(searcher.whole, scoring=scoring))
     linear, masks = fast.problem_for("linear", True), []
+    linear.known_rankings = fast.problem.known_rankings
     for problem in (fast.problem, linear):
         _, picks = fast.run(fast.algorithm(problem, _EVALS_TO_PROPOSE, seconds and seconds / 8), "")
         if fast.interrupted:
