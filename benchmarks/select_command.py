@@ -72,7 +72,17 @@ def main() -> None:
         print(plain_search(options.file, **json.load(sys.stdin)))
         return
 
-    select = ["-m", "pymoo_fs", "select", options.file, "--target", options.target, "--json"]
+    select = [
+        "-m",
+        "pymoo_fs",
+        "select",
+        options.file,
+        "--target",
+        options.target,
+        "--model",
+        "knn",
+        "--json",
+    ]
     select += ["--evals", options.select_evals] if options.select_evals else []
     result = json.loads(timed(select)[2])  # also leaves the compiled kernels on disk
     numeric = [name for name in result["features"] if name not in result["categorical"]]

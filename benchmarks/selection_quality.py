@@ -1,4 +1,4 @@
-"""The held-out error of the default selector and its rivals, all judged by 5-NN.
+"""The held-out error of the selector with k-NN and its rivals, all judged by 5-NN.
 
 Targets: 10% below NSGA-II's lowest-error subset, and 8% below SelectKBest with no more features.
 In alphabetical order, every other set was used for tuning the default, and the rest were not.
@@ -36,7 +36,9 @@ def trial(data, method, seed):
     problem = problem_of(X, y, groups, seed)
     if method == "default":
         mask = (
-            pymoo_fs.ParetoFeatureSelector(random_state=seed).fit(X, y, groups=groups).get_support()
+            pymoo_fs.ParetoFeatureSelector("knn", random_state=seed)
+            .fit(X, y, groups=groups)
+            .get_support()
         )
     else:
         mask = RIVALS[method](X, y, problem)

@@ -18,7 +18,7 @@ def score(rows, columns):
     FeatureSelectionProblem(*table(rows, columns), n_jobs=THREADS).evaluate(np.ones(columns, bool))
 
 def fit(rows, columns, evaluations=2000):
-    ParetoFeatureSelector(n_evals=evaluations, n_jobs=THREADS).fit(*table(rows, columns))
+    ParetoFeatureSelector("knn", n_evals=evaluations, n_jobs=THREADS).fit(*table(rows, columns))
 
 def search(evaluations):
     problem = FeatureSelectionProblem(*table(200, 60), n_jobs=THREADS)

@@ -58,7 +58,9 @@ def selector(threads):
         ):
             CountingKNN.fits = 0
             theirs = seconds(partial(peer, X, y, folds), most=1)
-            ours = ParetoFeatureSelector(n_evals=CountingKNN.fits // 5, cv=folds, n_jobs=threads)
+            ours = ParetoFeatureSelector(
+                "knn", n_evals=CountingKNN.fits // 5, cv=folds, n_jobs=threads
+            )
             ratio = theirs / seconds(partial(ours.fit, X, y), patience=2)
             row |= {f"x {name}": ratio, f"Subsets ({name})": ours.n_evals}
         yield row

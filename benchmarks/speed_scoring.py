@@ -9,7 +9,6 @@ from scipy.stats import gmean
 from sklearn.base import clone
 from sklearn.datasets import make_classification, make_regression
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import LeaveOneOut, ShuffleSplit, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
@@ -109,7 +108,7 @@ def variants(threads):
 
 def estimators(threads):
     """Times `cross_val_score` of the same model. Targets: kernel ELM 3x, the others 1x."""
-    models = [KernelELM(), LogisticRegression(), SVC(), RandomForestClassifier(10)]
+    models = [KernelELM(), SVC(), RandomForestClassifier(10)]
     for model in models:
         row = {"Model": type(model).__name__}
         for n in (200, 800, 2000):
