@@ -138,6 +138,8 @@ def _new_bounds(
         has_header = bool(known or not schema.width) or (
             len(sample) > 1 and levels.isdisjoint(words(start)) and bool(is_header(sample, options))
         )
+    if has_header and start + 1 < full[-1] and levels.isdisjoint(words(start + 1)):
+        empty[start + 1] = not any(map(str.isalnum, "".join(words(start + 1))))  # a rule of dashes
     # If the file has nothing but the schema's columns, a row of empty cells is a row of gaps.
     below = (np.arange(len(rows)) > start) & (known == len(words(start)))
     lengths = widths[rows.index].to_numpy()

@@ -55,6 +55,7 @@ def test_any_form_gives_the_training_values(form, count, apply, read_with, frame
         ("größe\n1,5\n", [1.5]),
         ('Größe\n1.5\n\n""\n2\n\n', [1.5, np.nan, np.nan, 2]),
         ("id,größe\n1,\n\n,\n2,1.5\np3,\n", [np.nan, 1.5, np.nan]),
+        ("id,größe\n,-\np1,-\np2,1.5\n", [np.nan, 1.5]),
     ],
 )
 def test_one_column_and_its_gaps(content, expected, apply, read_with):

@@ -1,9 +1,14 @@
-"""What a release stored still opens. `released/` was written by 68f9528, from its table.csv."""
+"""What a release stored still opens. Never write these files anew.
+
+`released/` was written by 68f9528, from its table.csv. `models/` has a saved selection of format 1
+for each form of model, beside what it predicted for new.csv when it was saved.
+"""
 
 import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 
@@ -11,6 +16,8 @@ from pymoo_fs import ParetoFeatureSelector, load_selection
 from pymoo_fs.data import DataError, read_table
 from pymoo_fs.scoring import Scorer
 from pymoo_fs.study import run_study
+
+MODELS = Path(__file__).parent / "models"
 
 
 @pytest.fixture
@@ -52,3 +59,10 @@ def test_a_result(released):
     assert "<b>33.0%</b>" in (released / "again/report.html").read_text()
     with pytest.raises(DataError, match="holds no model"):
         selection.predict(released / "table.csv")
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in MODELS.glob("*.npz")))
+def test_a_saved_model(name):
+    said = load_selection(MODELS / f"{name}.npz").predict(MODELS / "new.csv")
+    expected = pd.read_csv(MODELS / f"{name}.csv")
+    pd.testing.assert_frame_equal(said, expected, check_dtype=False, rtol=1e-6)
