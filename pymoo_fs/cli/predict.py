@@ -30,10 +30,11 @@ def predict(
 ) -> None:
     """Apply a saved selection to new rows, and give the predictions as CSV."""
     from pymoo_fs.selection.selection import load_selection
-    from pymoo_fs.storage.files import check_outputs, csv_bytes, write_files
+    from pymoo_fs.storage.files import check_csv, check_outputs, csv_bytes, write_files
 
     if out is not None:
         check_outputs("out", [out := out.expanduser()], [model, file])
+        check_csv("out", out)
     given = {name: value for name, value in options.items() if value is not None}
     table = load_selection(model).predict(file, **given)
     content = csv_bytes(table)

@@ -10,8 +10,18 @@ from pymoo_fs.data.conversion import as_written, row_names
 from pymoo_fs.data.dates import AmbiguousDatesError, counted_dates, read_dates
 from pymoo_fs.data.levels import present_values
 from pymoo_fs.data.notation import GAP
-from pymoo_fs.data.screening import names_rows, screen_numbers, screen_scattered, screen_text
+from pymoo_fs.data.screening import (
+    LEAST_DATE,
+    are_dates,
+    names_dates,
+    names_rows,
+    screen_numbers,
+    screen_scattered,
+    screen_text,
+)
 from pymoo_fs.data.source import Source
+
+UNORDERED = " Until then they cannot put the rows in order."
 
 
 def identifier_of(source: Source, rows: Parsed, reasons: Mapping[int, str]) -> int | None:
@@ -37,14 +47,28 @@ def set_aside(source: Source, rows: Parsed, reasons: Mapping[int, str]) -> pd.Da
             aside[name] = as_written(rows, j, name)
         elif use == "dates":
             try:
-                dates = read_dates(rows, j, name)[0]
+                if (dates := _dates(rows, j, name)) is not None:
+                    aside[name] = dates
             except AmbiguousDatesError as error:
-                source.notices.append(f"{error} Until then they cannot put the rows in order.")
-                continue
-            dates = dates if dates.count() else counted_dates(rows.numbers[:, j])
-            if dates.count() > np.count_nonzero(rows.forms[:, j] != GAP) / 2:
-                aside[name] = dates
+                source.notices.append(str(error) + UNORDERED)
     return pd.DataFrame(aside, copy=False) if aside else None
+
+
+def written_dates(column: pd.Series, name: str) -> pd.Series | None:
+    """Return the dates that a frame's column spells as text or as numbers, if it does."""
+    if not len(some := column.iloc[:: max(1, len(column) // 50)].dropna()):
+        return None
+    if column.dtype.kind in "iuf":
+        is_dated = names_dates(name) and some.min() >= LEAST_DATE
+    else:
+        is_dated = are_dates(list(map(str, some)))
+    return _dates(Parsed(column.to_frame()), 0, name) if is_dated else None
+
+
+def _dates(rows: Parsed, j: int, name: str) -> pd.Series | None:
+    dates = read_dates(rows, j, name)[0]
+    dates = dates if dates.count() else counted_dates(rows.numbers[:, j])
+    return dates if dates.count() > np.count_nonzero(rows.forms[:, j] != GAP) / 2 else None
 
 
 def _use_of_dropped(source: Source, rows: Parsed, j: int) -> str | None:

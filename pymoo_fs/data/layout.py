@@ -51,6 +51,9 @@ def find_table(rows: pd.DataFrame, widths: pd.Series, options: Options) -> Sourc
             f"Left out {len(others):,} row(s) of titles, notes or totals, from row "
             f"{others[0]}: {shorten(' '.join(_words(rows.loc[others[0]])))!r}."
         )
+    inner = widths.loc[body.index[0] : body.index[-1]] if are_new else widths[:0]
+    if len(empty := inner.index[inner > 1].difference(rows.index)):
+        source.notices.append(f"Left out {len(empty):,} empty row(s), from row {empty[0]}.")
     return source
 
 

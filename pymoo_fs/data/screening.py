@@ -10,6 +10,7 @@ from pymoo_fs.data.cells import Parsed, are_whole
 from pymoo_fs.data.dates import DATE_OR_TIME
 
 FEW_VALUES = 10
+LEAST_DATE = 10_000  # as a number
 
 _ID_WORDS = {"id", "identifier", "uuid", "guid"}
 _NUMBER_WORDS = _ID_WORDS | {"no", "nr", "num", "number", "code", "key", "name", "index", "idx"}
@@ -45,6 +46,14 @@ def names_rows(heading: str) -> bool:
     return _may_identify(heading) and (names_subjects(heading) or _least_share(heading) < 1)
 
 
+def names_dates(heading: str) -> bool:
+    return bool(_DATE_WORDS & set(name_words(heading)))
+
+
+def are_dates(sample: Sequence[str]) -> bool:
+    return sum(bool(DATE_OR_TIME.fullmatch(value)) for value in sample) >= 0.8 * len(sample)
+
+
 def screen_numbers(
     numbers: np.ndarray, headings: Sequence[str], candidates: np.ndarray
 ) -> dict[int, str]:
@@ -66,7 +75,7 @@ def screen_numbers(
         ):
             if _distinct_share(values) > 0.5:
                 reasons[j] = "row counter"
-        elif low[k] >= 10_000 and _DATE_WORDS & set(name_words(heading)):
+        elif low[k] >= LEAST_DATE and names_dates(heading):
             reasons[j] = "dates"
         elif _numbers_identify(heading, values) or (
             first and not heading and _dwarfs(values, high[1:])
@@ -98,7 +107,7 @@ def screen_scattered(cells: Parsed, j: int) -> str | None:
 
 @lru_cache(256)
 def _screen_sample(sample: tuple[str, ...], scattered: bool, many: bool) -> str | None:
-    if sum(bool(DATE_OR_TIME.fullmatch(value)) for value in sample) >= 0.8 * len(sample):
+    if are_dates(sample):
         return "dates"
     words = sum(len(value.split()) for value in sample) / len(sample)
     if words > 3 and (scattered or (words > 6 and many)):

@@ -10,7 +10,7 @@ from sklearn.model_selection import LeaveOneOut
 
 from pymoo_fs.messages import ParameterError
 from pymoo_fs.problems.inputs import Table, as_column, as_steps, as_table
-from pymoo_fs.problems.splits import forward_folds, is_count, make_folds
+from pymoo_fs.problems.splits import DEFAULT_FOLDS, forward_folds, is_count, make_folds
 from pymoo_fs.problems.task import Model, as_target
 from pymoo_fs.scoring import Folds, Target, take
 
@@ -75,14 +75,16 @@ class Rows:
         """The splits that `cv` describes. A number of folds respects the groups and the time."""
         if is_count(cv) and self.time is not None:
             return forward_folds(cv, self.time, self.gap, self.groups, seed)
-        if is_count(cv) and self.are_groups_found and (units := self.units).max() >= _MANY_GROUPS:
+        if not (is_count(cv) and self.are_groups_found):
+            return make_folds(cv, self.target, self.groups, seed)
+        if (units := self.units).max() >= _MANY_GROUPS:
             # scikit-learn balances groups one by one, which is slow, and needless among so many.
             first_rows = np.unique(units, return_index=True)[1]
             folds = make_folds(cv, self.target.take(first_rows), None, seed)
             return Folds(
                 len(self), ((None, np.flatnonzero(np.isin(units, test))) for _, test in folds)
             )
-        return make_folds(cv, self.target, self.groups, seed)
+        return make_folds(min(cv or DEFAULT_FOLDS, units.max() + 1), self.target, self.groups, seed)
 
     def set_aside(self, share: float, seed: Any) -> tuple[np.ndarray, np.ndarray]:
         """The rows to keep and those set aside: `share` of the groups, or rows, of every class.

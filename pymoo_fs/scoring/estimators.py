@@ -11,6 +11,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from pymoo_fs.models.needs import fit_weighted
 from pymoo_fs.models.rule import per_class
+from pymoo_fs.scoring.guesser import Guesser
 from pymoo_fs.scoring.metric import weighting
 from pymoo_fs.scoring.predictor import CrossValidation, Outcome, Predictor
 from pymoo_fs.scoring.target import Predictions, Target
@@ -77,8 +78,11 @@ class EstimatorPredictor(Predictor):
             with one_native_thread():
                 for train, test in map(trial.folds.__getitem__, folds):
                     known, tested = trial.target.take(train), trial.target.take(test)
-                    model = clone(trial.estimator)
-                    fit_weighted(model, take(X, train), known.labels, known.weights)
+                    if known.n_classes and not np.ptp(known.values):  # which most models refuse
+                        model = Guesser.of(known)
+                    else:
+                        model = clone(trial.estimator)
+                        fit_weighted(model, take(X, train), known.labels, known.weights)
                     parts.append(respond(model, take(X, test), tested, methods, trial.function))
         except Exception as failure:
             return failure

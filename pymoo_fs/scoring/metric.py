@@ -115,8 +115,9 @@ class Metric:
         try:
             return round(self._score(replay, slice(None)), 9), frozenset([replay.called])
         except (ValueError, AttributeError, TypeError) as cause:
+            why = str(cause).replace(_Replay.__name__, "it")
             raise ParameterError(
-                "{scoring} does not suit {y} or {estimator}: {}", str(cause), scoring=self.name
+                "{scoring} does not suit {y} or {estimator}: {}", why, scoring=self.name
             ) from cause
 
     def _scale(self, target: Target) -> float:
@@ -185,6 +186,12 @@ def needs_the_model(scoring: Scoring) -> bool:
     return callable(scoring) and not isinstance(scoring, type(get_scorer("accuracy")))
 
 
+def takes_any_predictions(scoring: Scoring) -> bool:
+    """Whether it needs neither the model itself nor predictions above 0."""
+    is_logarithmic = any(w in score_name(scoring) for w in ("deviance", "tweedie", "log_error"))
+    return not (needs_the_model(scoring) or is_logarithmic)
+
+
 def own_positive(scoring: Scoring) -> object:
     """The `pos_label` that a scorer was made with, if any."""
     return getattr(scoring, "_kwargs", {}).get("pos_label")
@@ -208,6 +215,10 @@ def _check(scoring: Scoring, target: Target) -> None:
             raise ParameterError(
                 "{scoring} must be one scorer's name or a callable, not {!r}", scoring
             )
+        if getattr(scoring, "__module__", "").startswith("sklearn.metrics") and (
+            "y_true" in signature(scoring).parameters and needs_the_model(scoring)
+        ):
+            raise ParameterError("{scoring} is a metric; give make_scorer({})", score_name(scoring))
         if target.weights is not None:
             try:
                 signature(scoring).bind(None, None, None, sample_weight=None)

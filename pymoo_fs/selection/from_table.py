@@ -20,8 +20,7 @@ from pymoo_fs.messages import InterruptedNotice, Notice, ParameterError, counted
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.selection.assessment import Assessment
 from pymoo_fs.selection.assessment.nested import cross_validate
-from pymoo_fs.selection.assessment.validation import as_cohort, validate
-from pymoo_fs.selection.dependence.subjects import subject_codes
+from pymoo_fs.selection.assessment.validation import Cohort, as_cohort, validate
 from pymoo_fs.selection.final_model import FinalModel
 from pymoo_fs.selection.interrupts import Interrupts
 from pymoo_fs.selection.model import check_rows
@@ -31,7 +30,7 @@ from pymoo_fs.selection.selection import FILES, OWN_ESTIMATOR, FilePath, Selecti
 from pymoo_fs.selection.selector import ParetoFeatureSelector
 from pymoo_fs.selection.settings import Settings, as_option
 from pymoo_fs.selection.summary import describe_file, summarise
-from pymoo_fs.storage.files import check_outputs, csv_bytes, write_files
+from pymoo_fs.storage.files import check_csv, check_outputs, csv_bytes, write_files
 
 _LEAST_TO_SEARCH, _LEAST_TO_ASSESS = 10, 20  # rows
 _ASSESSED_PER_SEARCHED = 4  # rows
@@ -64,6 +63,8 @@ def select_features(
     """
     outputs = Outputs(out, save, predictions)
     selection = Job(data, Settings(**options), outputs).run()
+    if (reason := selection.result.partial_reason) is not None:
+        warnings.warn(Notice("{}", reason), stacklevel=2)
     outputs.write(selection)
     return selection
 
@@ -82,6 +83,8 @@ class Outputs(NamedTuple):
                 path = Path(given).expanduser().absolute()
                 files = [path / file for file in FILES] if name == "out" else [path]
                 check_outputs(name, files, inputs)
+                if name == "predictions":
+                    check_csv(name, path)
                 if path in taken:
                     raise ParameterError(f"{{{name}}} is where another output goes; change it")
                 taken.update([path, *files])
@@ -91,7 +94,10 @@ class Outputs(NamedTuple):
             selection.write(self.out)
         if self.save is not None:
             selection.save(self.save)
-        if self.predictions is not None and (held := selection.assessment):
+        if self.predictions is not None and (held := selection.assessment) is None:
+            text = "Without an assessment there are no predictions, so {} was not written."
+            warnings.warn(Notice(text, str(self.predictions)), stacklevel=3)
+        elif self.predictions is not None:
             table = held.predictions.assign(row=held.predictions["row"] + 1)  # type: ignore[union-attr, index]
             write_files({Path(self.predictions).expanduser(): csv_bytes(table)})
 
@@ -196,13 +202,15 @@ class Job:
         reasons = {
             X.columns[c]: why for c, why in self.prepared.excluded.items() if c < data.X.shape[1]
         }
-        if twins := [f"{name!r} ({why})" for name, why in reasons.items() if why != "subject"]:
+        if twins := [
+            f"{name!r} ({why})" for name, why in reasons.items() if why.startswith("copy")
+        ]:
             self._note(f"Of equal columns only the first can be selected: {first_of(twins, 4)}.")
         if self.outputs.save is not None or settings.validation is not None:
             check_rows(self.prepared.fitting(settings.model, None)[0], len(X))
         self.cohort = None if settings.validation is None else self._read_cohort()
 
-    def _read_cohort(self) -> Rows:
+    def _read_cohort(self) -> Cohort:
         data, settings = self.data, self.settings
         assert data.schema is not None
         offered = [name for c, name in enumerate(data.X) if c not in self.prepared.excluded]
@@ -223,9 +231,8 @@ class Job:
         if (name := self.prepared.split.subject) is not None:
             with suppress(DataError):  # without that column, every row counts as a subject
                 column = Schema((Column(name, "text"),))
-                subjects = subject_codes(
-                    read_rows(settings.validation, column, **options).X[name][labelled]
-                )
+                names = read_rows(settings.validation, column, **options).X[name][labelled]
+                subjects = [f"row {i}" if pd.isna(n) else str(n) for i, n in enumerate(names)]
         return as_cohort((table[offered], table[data.y.name], subjects), self.prepared)
 
     def _search(self) -> None:
@@ -313,13 +320,14 @@ def _check_size(rows: Rows, settings: Settings) -> None:
     found = f"{count:,} rows" + ("" if rows.groups is None else f" in {units:,} group(s)")
     if count < _LEAST_TO_SEARCH:
         raise DataError(f"The table has only {found}; a search needs {_LEAST_TO_SEARCH} rows.")
-    if units < folds:
+    are_given = not rows.are_groups_found  # groups that were found get as many folds as they can
+    if are_given and units < folds:
         raise DataError(f"The table has only {found}, too few for {folds} folds. Lower --folds.")
     if not settings.assess:
         return
     if count < _LEAST_TO_ASSESS:
         cause = f"it has {found}, and needs {_LEAST_TO_ASSESS} rows"
-    elif units - math.ceil(units / folds) < folds:
+    elif are_given and units - math.ceil(units / folds) < folds:
         cause = f"it has {found}, too few for --folds {folds} inside each of {folds} folds"
     elif rows.target.classes is not None and _is_nearly_one_class(rows.target.values, rows.units):
         cause = f"without one {'row' if rows.groups is None else 'group'}, only one class is left"

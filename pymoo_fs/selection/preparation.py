@@ -37,6 +37,7 @@ class Prepared:
     Attributes:
         excluded: Why a column is no candidate, by position.
         given_groups: The user's own groups, for all rows.
+        subjects: The names of the subjects, given or found, for all rows.
         is_plain: Whether models go without a decision rule and without robust scaling.
     """
 
@@ -46,6 +47,7 @@ class Prepared:
     scoring: Scoring
     seed: int
     given_groups: np.ndarray | None = None
+    subjects: pd.Series | None = None
     is_plain: bool = False
 
     def take(self, rows: np.ndarray) -> Self:
@@ -95,7 +97,7 @@ def prepare(
     excluded |= {c: "subject" for c in _subject_columns(rows, _name(groups)) if not is_wanted[c]}
 
     splitter = next((cv for cv in (splitter, selector.cv) if not is_count(cv)), None)
-    planned, split, subjects = plan_split(
+    planned, split, withheld, subjects = plan_split(
         rows,
         ~np.isin(np.arange(len(names)), list(excluded)),
         seed,
@@ -106,8 +108,8 @@ def prepare(
     if splitter is not None:
         how = type(splitter).__name__ if hasattr(splitter, "split") else "index pairs"
         split = replace(split, kind="splitter", description=f"Split by {how}, as given.")
-    if subjects is not None and not is_wanted[subjects]:
-        excluded[subjects] = "subject"
+    if len(excluded | withheld) < len(names):
+        excluded |= {c: why for c, why in withheld.items() if not is_wanted[c]}
     if selector.costs is None and selector.initial is None:
         offered = np.delete(np.arange(len(names)), list(excluded))
         offered = offered[np.argsort(~is_wanted[offered], kind="stable")]
@@ -118,7 +120,8 @@ def prepare(
             c: f"copy of {names[t]}" for c, t in twins.items() if spare and not is_wanted[c]
         }
     scoring = selector.scoring or default_scoring(rows.target)
-    return Prepared(planned, split, excluded, scoring, seed, rows.groups)
+    subjects = subjects if groups is None else pd.Series(np.ravel(groups))
+    return Prepared(planned, split, excluded, scoring, seed, rows.groups, subjects)
 
 
 def _name(column: object) -> str | None:

@@ -20,7 +20,7 @@ from pymoo_fs.messages import InterruptedNotice, Notice, ParameterError
 from pymoo_fs.problems import FeatureSelectionProblem
 from pymoo_fs.problems.encoder import stays_sparse
 from pymoo_fs.problems.task import Model
-from pymoo_fs.scoring.metric import needs_the_model
+from pymoo_fs.scoring.metric import takes_any_predictions
 from pymoo_fs.selection.default_pick import Consensus, default_pick
 from pymoo_fs.selection.dependence import Split
 from pymoo_fs.selection.model import Recipe
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from pymoo_fs.selection.selector import ParetoFeatureSelector
 
 N_EVALS = 2000
+_NEIGHBOURS = 5
 _SHORT = 100  # features, in the searches of the default
 _PASSED_ON = (
     "must_include",
@@ -51,6 +52,7 @@ class Searcher:
 
     Attributes:
         chooses_model: Whether the final model is to be chosen too. `problem` is then k-NN's.
+        model: The model of `problem`.
         n_evals: The subsets that its searches scored.
         budget: The `n_evals` that would repeat them, if a number does.
         interrupted, timed_out: Whether Ctrl-C or the time limit ended one.
@@ -61,19 +63,19 @@ class Searcher:
         positions = prepared.rows.sample(settings.max_rows, prepared.seed)
         rows, self.folds = prepared.rows.take_with_folds(positions, settings.cv, prepared.seed)
         self.sample = replace(prepared, rows=rows)
-        self.chooses_model = (
-            settings.estimator is None and not prepared.is_plain and self._has_fast_models
-        )
-        self.problem = self.problem_for(settings.estimator, is_short=self.chooses_model)
+        is_open = settings.estimator is None and not prepared.is_plain and self._has_fast_models
+        self.chooses_model = is_open and self.folds.smallest_train >= _NEIGHBOURS
+        self.model = "linear" if is_open and not self.chooses_model else settings.estimator
+        self.problem = self.problem_for(self.model, is_short=self.chooses_model)
         self.n_evals = 0
         self.budget: int | None = None
         self.interrupted = self.timed_out = False
 
     @property
     def _has_fast_models(self) -> bool:
-        """The compiled scorers need a dense matrix, and a score of predictions."""
+        """The compiled scorers need a dense matrix, and a score of any predictions."""
         X, scoring = self.sample.rows.X, self.sample.scoring
-        return not (stays_sparse(X) or needs_the_model(scoring))
+        return takes_any_predictions(scoring) and not stays_sparse(X)
 
     def problem_for(self, model: Model, is_short: bool = False) -> FeatureSelectionProblem:
         """The problem under a model. Its subsets may be kept short, if the user set no limit."""

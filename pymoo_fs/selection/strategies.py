@@ -9,7 +9,7 @@ from pymoo.core.result import Result
 
 from pymoo_fs.models.names import name_of
 from pymoo_fs.problems.encoder import stays_sparse
-from pymoo_fs.scoring.metric import needs_the_model
+from pymoo_fs.scoring.metric import takes_any_predictions
 from pymoo_fs.selection.model_choice import ModelChoice, best_of, scored
 from pymoo_fs.selection.picking import Pick, Picks, stable_subset
 from pymoo_fs.selection.preparation import default_scoring
@@ -67,7 +67,7 @@ def _once(searcher: Searcher, seconds: float | None) -> tuple[Result, Picks]:
     ):
         return _with_shortlist(searcher, seconds)
     found = searcher.run(
-        searcher.algorithm(problem, settings.n_evals, seconds), name_of(settings.estimator)
+        searcher.algorithm(problem, settings.n_evals, seconds), name_of(searcher.model)
     )
     searcher.budget = searcher.n_evals
     return found
@@ -114,11 +114,8 @@ def _with_shortlist(searcher: Searcher, seconds: float | None) -> tuple[Result, 
     quiet = copy.copy(settings).set_params(
         estimator=None, scale="auto", callback=None, verbose=False
     )
-    scoring = (
-        default_scoring(slow.target)
-        if needs_the_model(settings.scoring)
-        else searcher.whole.scoring
-    )
+    scoring = searcher.whole.scoring
+    scoring = scoring if takes_any_predictions(scoring) else default_scoring(slow.target)
     fast = Searcher(quiet, replace(searcher.whole, scoring=scoring))
     linear, masks = fast.problem_for("linear", True), []
     linear.known_rankings = fast.problem.known_rankings

@@ -55,6 +55,12 @@ def check_outputs(parameter: str, outputs: Iterable[Path], inputs: Iterable[obje
         raise ParameterError(name + ": cannot write there: {}.", cause.strerror) from cause
 
 
+def check_csv(parameter: str, path: Path) -> None:
+    """Refuse to write CSV under a name that promises another format."""
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet", ".json", ".tsv", ".gz", ".zip"):
+        raise ParameterError(f"{{{parameter}}} writes CSV, so it cannot end in {path.suffix}.")
+
+
 def text_bytes(text: str) -> bytes:
     return text.encode("utf-8", "backslashreplace")
 

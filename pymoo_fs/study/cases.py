@@ -127,7 +127,7 @@ def _dependence(X: Any, dataset: Dataset, rows: Rows) -> str | None:
     if len(rows) == X.shape[0]:
         has_clues = dataset.aside is not None and dataset.aside.shape[1]
         rows = replace(rows, X=pd.concat([X, dataset.aside], axis=1) if has_clues else X)
-    split = plan_split(rows, np.arange(rows.X.shape[1]) < X.shape[1], seed=0)[1]
+    split = plan_split(rows, np.arange(rows.X.shape[1]) < X.shape[1], seed=0).split
     if split.time:
         return f"Rows that are close in {split.time!r} resemble each other"
     if split.subject:

@@ -196,3 +196,8 @@ def test_matrix_formats_by_position(apply, read):
         for name, content in new.items():
             X = apply(content, data, ["column_2", "column_3"], name).X
             assert X.to_numpy().tolist() == [[5, 0]]
+
+
+def test_empty_rows_between_others_are_counted(apply, read_with):
+    rows = apply("visits,other\n1,a\n,\n2,b\n,\n", read_with({}), ["visits"])
+    assert rows.notices == ["Left out 1 empty row(s), from row 3."]

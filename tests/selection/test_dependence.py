@@ -136,3 +136,81 @@ def test_outer_folds_follow_the_selectors_splitter():
     ).predictions
     assert said.fold.tolist() == np.repeat(range(4), 40).tolist()
     assert said.row.tolist() == list(range(40, 200))
+
+
+def test_subjects_are_found_in_the_index_and_inside_names():
+    X, y, who = visits()
+    visit = pd.Series(who).groupby(who).cumcount()
+    for table, name in [
+        (X.set_axis(pd.Index(who, name="tag")), "tag"),
+        (X.set_axis(pd.MultiIndex.from_arrays([who, visit], names=["tag", "visit"])), "tag"),
+        (
+            X.assign(tube=[f"P{w}_v{v}" for w, v in zip(who, visit, strict=True)]),
+            "tube less its last part",
+        ),
+    ]:
+        found = prepared(table, y)
+        assert found.split.subject == name
+        assert (found.rows.units == pd.factorize(who)[0]).all()
+
+
+def test_a_few_named_subjects_are_held_out_and_prove_nothing():
+    X, y, who = visits(count=6, each=20)
+    report = assess(SELECTOR, X.assign(patient_id=who), y)
+    assert (report.split.subject, report.n_units) == ("patient_id", 6)
+    assert "too little data to tell: 6 subjects" in report.verdict().sentences[0]
+    kinds = np.array(["cat", "dog", "cow"])[who % 3]
+    assert prepared(X.assign(animal=kinds), y).split.kind == "rows"
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda dates: dates.strftime("%Y-%m-%d"),
+        lambda dates: dates.strftime("%d/%m/%Y"),
+        lambda dates: dates.strftime("%Y%m%d").astype(int),
+        lambda dates: dates.as_unit("s").astype("int64"),
+        lambda dates: dates.date,
+    ],
+)
+def test_dates_are_found_however_they_are_written(spell):
+    X, y, dates = walks()
+    order = np.random.default_rng(0).permutation(len(y))
+    for table, excluded in [
+        (X.assign(date=spell(dates)), {4: "dates"}),
+        (X.set_axis(pd.Index(spell(dates), name="date")), {}),
+    ]:
+        found = prepared(table.iloc[order], y[order])
+        assert (found.split.kind, found.excluded) == ("time", excluded)
+        assert (found.rows.time == order).all()
+
+
+def test_a_calendar_dates_a_series_and_stays_a_feature():
+    X, y, _ = walks()
+    months = pd.date_range("2000", periods=len(y), freq="MS")
+    for calendar in (
+        {"Year": 1800 + np.arange(len(y))},
+        {"month": months.month_name(), "year": months.year},
+    ):
+        found = prepared(X.assign(**calendar), y)
+        assert (found.split.kind, found.excluded) == ("time", {})
+        assert (found.rows.time == np.arange(len(y))).all()
+    rng = np.random.default_rng(0)
+    built = rng.integers(1990, 2020, 1000)
+    cars = frame(rng.normal(size=(1000, 3))).assign(year=built)
+    assert prepared(cars, built + 5 * rng.normal(size=1000)).split.kind == "rows"
+
+
+def test_a_cohort_that_is_not_new_is_called_a_leak():
+    X, y, who = visits()
+    again = X + 0.01 * np.random.default_rng(0).normal(size=X.shape)
+    report = assess(SELECTOR, X, y, who, validation=(again, y, who))
+    assert "40 of its 40 subjects are in the training rows" in report.verdict().sentences[0]
+    assert assess(SELECTOR, X, y, validation=(X[:50], y[:50])).overlap.startswith(
+        "50 of its 50 rows"
+    )
+    assert assess(SELECTOR, X, y, who, validation=(again, y, who + 40)).overlap is None
+    with pytest.raises(ValueError, match="only one row or subject"):
+        assess(SELECTOR, X, y, validation=(again[:1], y[:1]))
+    one_class = assess(SELECTOR, X, y, validation=(again[y == 1], y[y == 1]))
+    assert "too little data" in one_class.verdict().sentences[0]

@@ -40,6 +40,7 @@ class Assessment:
         beats_dummy, versus_all_features, versus_required: Paired comparisons with those.
         search_error: The mean search score of the picks, which flatters them.
         leaks: Picked features that alone give the target away.
+        overlap: What a validation cohort shares with the training rows, in words.
         n_rows: The rows that were used.
         n_units, unit, n_minority: How many independent subjects or rows were tested, what they
             are, and how many have the second commonest class.
@@ -70,6 +71,7 @@ class Assessment:
     versus_required: Comparison = "unclear"
     search_error: float
     leaks: list[str] = field(default_factory=list)
+    overlap: str | None = None
     n_rows: int
     n_units: int
     unit: str = "row"
@@ -119,6 +121,11 @@ class Assessment:
                     "Drop a column that would not be known when predicting, and run again.",
                 ],
             )
+        if self.overlap and self.error < self.dummy_error:
+            first = f"This may be a leak: the validation cohort is not new, as {self.overlap}."
+            return Verdict("caution", [first, "Take those out of it, and run again."])
+        if is_scarce(self.n_units, self.n_minority, TOO_FEW):
+            return Verdict("bad", [f"There is too little data to tell: {evidence}."])
         if self.error >= self.dummy_error:
             return Verdict(
                 "bad",
@@ -127,8 +134,6 @@ class Assessment:
                     *self._against_features(keeps_all),
                 ],
             )
-        if is_scarce(self.n_units, self.n_minority, TOO_FEW):
-            return Verdict("bad", [f"There is too little data to tell: {evidence}."])
         if not self.beats_dummy:
             first = f"The selection is not clearly better than {self.dummy}: the gap may be chance."
             return Verdict("bad", [first, *self._against_features(keeps_all)])
@@ -152,7 +157,7 @@ class Assessment:
 
     def _against_features(self, keeps_all: bool) -> list[str]:
         if keeps_all:
-            return ["No feature could be spared."]
+            return ["Every feature was selected."]
         if self.versus_all_features == "worse":
             return ["Using all features is clearly better, so the short list has a price."]
         if not self.beats_dummy or np.isnan(self.all_features_error):

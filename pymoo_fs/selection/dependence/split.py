@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from pymoo_fs.messages import Notice, Spelling, as_keyword, counted
-from pymoo_fs.problems.inputs import as_steps, column_names, date_columns
+from pymoo_fs.problems.inputs import as_steps, column_names
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.scoring import take
+from pymoo_fs.selection.dependence.clues import Clue, date_clues, subject_clues
 from pymoo_fs.selection.dependence.copies import find_copies
 from pymoo_fs.selection.dependence.dates import LEAST_DATES, Timeline
 from pymoo_fs.selection.dependence.subjects import Subjects, find_subjects, subject_codes
@@ -52,6 +54,20 @@ class Split:
         return self.spelled(as_keyword)
 
 
+class Plan(NamedTuple):
+    """Rows with their groups and time, and the split.
+
+    Attributes:
+        withheld: Why a column that decides the split is no feature, by position.
+        subjects: The column of subjects, if one was found.
+    """
+
+    rows: Rows
+    split: Split
+    withheld: dict[int, str]
+    subjects: pd.Series | None
+
+
 def plan_split(
     rows: Rows,
     is_feature: np.ndarray,
@@ -60,32 +76,35 @@ def plan_split(
     look: bool = True,
     subject: str | None = None,
     time: str | None = None,
-) -> tuple[Rows, Split, int | None]:
-    """The rows with their groups and time, the split, and the column of subjects to withhold.
+) -> Plan:
+    """Groups and time that `rows` has stand; `subject` and `time` name them.
 
-    Groups and time that `rows` has stand; `subject` and `time` name them. If told to `look`, it
-    seeks what is missing in every column, also in those that are no features.
+    If told to `look`, it seeks what is missing in the index and in every column, also in those that
+    are no features.
     """
-    rng, names = np.random.default_rng(seed), column_names(rows.X)
+    rng = np.random.default_rng(seed)
     examined = np.sort(rng.permutation(len(rows))[:_MOST_ROWS])
     has_groups, has_time = rows.groups is not None, rows.time is not None
-    withheld, found, sentences = None, None, []
+    dates = date_clues(rows.X) if look else []
+    withheld, sentences = dict[int, str](), []
 
+    found, clue = None, None
     if look and not has_groups:
-        found = _subjects(
-            rows.take(examined) if len(examined) < len(rows) else rows, is_feature, rng
-        )
-    if found and found.certain:
-        withheld, is_feature = found.column, is_feature & (np.arange(len(names)) != found.column)
-        rows = replace(rows, groups=subject_codes(pd.DataFrame(rows.X).iloc[:, found.column]))
-    if look and not has_time and (dated := _dates(rows, examined, is_feature, rng)):
-        time, rows = dated[0], replace(rows, time=dated[1])
-    if found and not found.certain:  # in a series, it is more likely a month or a year
-        found = found if rows.time is None else None
-        if found:
-            rows = replace(rows, groups=subject_codes(pd.DataFrame(rows.X).iloc[:, found.column]))
+        found, clue = _subjects(rows, examined, is_feature, dates, rng)
+    if found and clue and found.certain:
+        withheld = dict.fromkeys(clue.columns, "subject")
+        is_feature = is_feature & ~np.isin(np.arange(len(is_feature)), clue.columns)
+        rows = replace(rows, groups=subject_codes(clue.values))
+    if not has_time and (dated := _dates(rows, examined, is_feature, dates, rng)):
+        time, rows = dated.name, replace(rows, time=dated.values.to_numpy())
+        withheld |= dict.fromkeys(() if dated.is_calendar else dated.columns, "dates")
+    if found and clue and not found.certain:
+        if rows.time is None:
+            rows = replace(rows, groups=subject_codes(clue.values))
+        else:  # in a series, it is more likely a month or a year
+            found, clue = None, None
     if rows.groups is not None:
-        subject = names[found.column] if found else subject
+        subject = clue.name if clue else subject
         sentences.append(_subject_sentence(rows, subject, found))
     kinds = ["subjects"] * (rows.groups is not None) + ["time"] * (rows.time is not None)
 
@@ -110,17 +129,36 @@ def plan_split(
         " and ".join(kinds) or "rows", " ".join(sentences), subject, time, rows.gap, is_given
     )
     is_found = rows.groups is not None and not has_groups
-    return replace(rows, are_groups_found=is_found), split, withheld
+    return Plan(replace(rows, are_groups_found=is_found), split, withheld, clue and clue.values)
 
 
-def _subjects(rows: Rows, is_feature: np.ndarray, rng: np.random.Generator) -> Subjects | None:
+def _subjects(
+    rows: Rows,
+    examined: np.ndarray,
+    is_feature: np.ndarray,
+    dates: list[Clue],
+    rng: np.random.Generator,
+) -> tuple[Subjects, Clue] | tuple[None, None]:
+    """The likeliest subjects among all that is not a date."""
     if sparse.issparse(rows.X):
-        return None
-    X = pd.DataFrame(rows.X).set_axis(column_names(rows.X), axis=1)
-    dates = list(date_columns(X))
-    columns = np.delete(np.arange(X.shape[1]), dates)
-    found = find_subjects(X.iloc[:, columns] if dates else X, is_feature[columns], rows.target, rng)
-    return found and found._replace(column=int(columns[found.column]))
+        return None, None
+    names, dated = column_names(rows.X), {c for clue in dates for c in clue.columns}
+    columns = np.delete(np.arange(len(names)), list(dated))
+    others = subject_clues(rows.X, but=dates)
+    table = pd.DataFrame(take(rows.X, examined, columns)).set_axis(names[columns], axis=1)
+    parts = [table, *(clue.values.iloc[examined].rename(clue.name) for clue in others)]
+    found = find_subjects(
+        pd.concat([part.reset_index(drop=True) for part in parts], axis=1),
+        np.r_[is_feature[columns], np.zeros(len(others), bool)],
+        rows.target.take(examined),
+        rng,
+    )
+    if found is None:
+        return None, None
+    if found.column >= len(columns):
+        return found, others[found.column - len(columns)]
+    c = int(columns[found.column])
+    return found, Clue(names[c], pd.DataFrame(take(rows.X, columns=[c])).iloc[:, 0], (c,))
 
 
 def _subject_sentence(rows: Rows, name: str | None, found: Subjects | None) -> str:
@@ -131,29 +169,31 @@ def _subject_sentence(rows: Rows, name: str | None, found: Subjects | None) -> s
         return f"Whole subjects are held out by {name!r} ({count}), as {found.reason}."
     return (
         f"Rows with the same {name!r} are held out together ({count}), as {found.reason}. "
-        "It may name subjects or be a real feature, so it stays a candidate."
+        "It may name subjects or be a real feature, so it stays a candidate; the error is that for "
+        "values of it that are new."
     )
 
 
 def _dates(
-    rows: Rows, examined: np.ndarray, is_feature: np.ndarray, rng: np.random.Generator
-) -> tuple[str, np.ndarray] | None:
-    """The column or index of dates by which rows most resemble each other, if they do."""
-    X, names = rows.X, column_names(rows.X)
-    columns = {names[c]: v for c, v in date_columns(X).items() if not _BIRTH.search(names[c])}
-    for level in range(X.index.nlevels if isinstance(X, pd.DataFrame) else 0):
-        if isinstance(index := X.index.get_level_values(level), pd.DatetimeIndex | pd.PeriodIndex):
-            columns[str(index.name or "the index")] = pd.Series(index)
+    rows: Rows,
+    examined: np.ndarray,
+    is_feature: np.ndarray,
+    clues: list[Clue],
+    rng: np.random.Generator,
+) -> Clue | None:
+    """The dates by which rows most resemble each other, if they do, as steps."""
     best, highest = None, 0.0
-    for name, column in columns.items():
-        if column.isna().mean() > 0.2 or column.nunique() < LEAST_DATES:
+    for clue in clues:
+        dates = clue.values
+        if _BIRTH.search(clue.name) or dates.isna().mean() > 0.2 or dates.nunique() < LEAST_DATES:
             continue
         # A row without a date takes that of the row above it.
-        time, some = as_steps(column.ffill().bfill().array, X), rows.take(examined)
-        features = some.X.iloc[:, np.flatnonzero(is_feature)[:100]].select_dtypes("number")
+        time, some = as_steps(dates.ffill().bfill().rank().to_numpy(), rows.X), rows.take(examined)
+        others = np.setdiff1d(np.flatnonzero(is_feature), [c for k in clues for c in k.columns])
+        features = some.X.iloc[:, others[:100]].select_dtypes("number")
         strength = Timeline(time[examined], some.groups, some.target, rng).resemblance(features)
         if strength > highest:
-            best, highest = (name, time), strength
+            best, highest = clue._replace(values=pd.Series(time)), strength
     return best
 
 

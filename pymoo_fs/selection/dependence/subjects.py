@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from pymoo_fs.data import names_subjects
+from pymoo_fs.data.screening import name_words, names_subjects
 from pymoo_fs.scoring import Target
 from pymoo_fs.selection.dependence.copies import as_numbers
 
-_LEAST_SUBJECTS = 7  # fewer cannot be split twice
+_LEAST_SUBJECTS, _LEAST_NAMED = 7, 3  # fewer show no sign; fewer cannot be split twice
 _FEW_ROWS, _MANY_ROWS = 20, 60  # for one subject
 _QUERIES, _MOST_COLUMNS = 256, 256
 _CHANCE = 1e-7  # of a sign arising by luck in one of thousands of columns
@@ -38,11 +38,18 @@ def find_subjects(
     is_word = np.array([dtype.kind == "O" for dtype in X.dtypes])
     numbers[:, is_word] = np.where(numbers[:, is_word] < 0, np.nan, numbers[:, is_word])
     columns, levels = _repeating(numbers)
-    named = [c for c in columns[levels <= 0.98 * len(X)] if names_subjects(X.columns[c])]
+    named = [
+        c
+        for c, count in zip(columns, levels, strict=True)
+        if count <= 0.98 * len(X)
+        and names_subjects(X.columns[c])
+        # A few words under "animal" or "subject" are more likely kinds than names.
+        and (count >= _LEAST_SUBJECTS or _is_coded(X.iloc[:, c]))
+    ]
     if named:
         widest = max((_Candidate(X, c) for c in named), key=lambda candidate: candidate.size)
         return Subjects(widest.column, "its name is a subject's and its values repeat", True)
-    if not (is_few := levels <= 0.7 * len(X)).any():
+    if not (is_few := (levels >= _LEAST_SUBJECTS) & (levels <= 0.7 * len(X))).any():
         return None
     space, profile = _RankSpace(numbers, is_word, is_feature, rng), target_profile(target)
     columns = columns[is_few][
@@ -56,6 +63,11 @@ def find_subjects(
     return best and best[1]
 
 
+def _is_coded(column: pd.Series) -> bool:
+    values = map(str, column.dropna().unique())
+    return "id" in name_words(str(column.name)) or all(any(map(str.isdigit, v)) for v in values)
+
+
 def _repeating(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The columns that could number enough subjects, and how many values they have."""
 
@@ -65,7 +77,7 @@ def _repeating(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     columns = np.flatnonzero(are_numberings(numbers[:50]))
     ordered = np.sort(numbers[:, columns], axis=0)
     levels = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
-    is_kept = are_numberings(ordered) & (levels >= _LEAST_SUBJECTS)
+    is_kept = are_numberings(ordered) & (levels >= _LEAST_NAMED)
     return columns[is_kept], levels[is_kept]
 
 
