@@ -75,7 +75,7 @@ class Result:
     def setting(self) -> str:
         """The table, the task and the model in a line."""
         task = self.task + (f", {len(self.classes)} classes" if self.classes else "")
-        positive = "" if self.positive is None else f"; positive: {self.positive}"
+        positive = "" if self.positive is None else f"; positive class: {self.positive}"
         return (
             f"{self.file['name']}: {self.rows:,} rows. Target: {self.target} ({task}{positive}). "
             f"Model: {self.model}."
