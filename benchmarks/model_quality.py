@@ -47,6 +47,7 @@ def summary(means):
     if "default" in errors:
         ratios = errors.rdiv(errors["default"], axis=0)
         table["default is lower by"] = 1 - ratios.agg(gmean)
+        table["on the median table"] = 1 - ratios.median()
         table["tables won"] = (ratios < 1).sum()
         table["tables over 10% behind"] = (ratios > 1.1).sum()
     return table
