@@ -21,7 +21,7 @@ _SEARCH_TIME = 0.8  # of max_time; the pick may need the rest
 _TIME_OF_EACH = 0.35  # of that, for each of two searches whose models are still to be compared
 _LEAST_TO_SHARE, _EVALS_TO_PROPOSE = 20, 250
 _FEW_SUBSETS = 15  # which a slow model may as well try all of
-_PER_SLOW_FEATURE = 1.5
+_PER_SLOW_FEATURE = 3.0
 
 
 def search(searcher: Searcher) -> tuple[Result, Picks]:
