@@ -49,7 +49,9 @@ def trial_of(estimator, X, y, cv=THREE_FOLDS, weights=None):
 def predictions(predictor, trial, masks, n_jobs=1):
     methods = {"predict", "predict_proba", "decision_function"}
     methods = {method for method in methods if hasattr(trial.estimator, method)}
-    return Predictions.joined(predictor.map(lambda p: p, masks, methods, n_jobs), axis=0)
+    batches = predictor.map(lambda p: p, masks, methods, n_jobs)
+    fields = zip(*batches, strict=True)
+    return Predictions(*(None if f[0] is None else np.concatenate(f) for f in fields))
 
 
 def assert_as_scikit_learn(trial, masks=None, may_decline=False, reference=None, tolerance=None):
