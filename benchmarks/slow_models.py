@@ -70,7 +70,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", nargs="+", default=list(METHODS), choices=METHODS)
     parser.add_argument("--halves", nargs="+", default=list(HALVES), choices=HALVES)
-    parser.add_argument("--splits", type=int, default=1)
+    parser.add_argument("--splits", type=int, default=2)
     parser.add_argument("--store", default="results/slow_models")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
