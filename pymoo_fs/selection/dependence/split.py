@@ -182,15 +182,18 @@ def _dates(
     rng: np.random.Generator,
 ) -> Clue | None:
     """The dates by which rows most resemble each other, if they do, as steps."""
+    if not clues:
+        return None
+    some = rows.take(examined)
+    others = np.setdiff1d(np.flatnonzero(is_feature), [c for clue in clues for c in clue.columns])
+    features = some.X.iloc[:, others[:100]].select_dtypes("number")
     best, highest = None, 0.0
     for clue in clues:
         dates = clue.values
         if _BIRTH.search(clue.name) or dates.isna().mean() > 0.2 or dates.nunique() < LEAST_DATES:
             continue
         # A row without a date takes that of the row above it.
-        time, some = as_steps(dates.ffill().bfill().rank().to_numpy(), rows.X), rows.take(examined)
-        others = np.setdiff1d(np.flatnonzero(is_feature), [c for k in clues for c in k.columns])
-        features = some.X.iloc[:, others[:100]].select_dtypes("number")
+        time = as_steps(dates.ffill().bfill().rank().to_numpy(), rows.X)
         strength = Timeline(time[examined], some.groups, some.target, rng).resemblance(features)
         if strength > highest:
             best, highest = clue._replace(values=pd.Series(time)), strength
