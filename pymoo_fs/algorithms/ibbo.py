@@ -16,7 +16,7 @@ def sine_cosine_step(
     so the sine serves for both.
     """
     r2, r3 = rng.random((2, *x.shape))
-    return x + r1 * np.sin(2 * np.pi * r2) * np.abs(r3_max * r3 * destination - x)
+    return x + r1 * np.sin(2 * np.pi * r2, dtype=np.float32) * np.abs(r3_max * r3 * destination - x)
 
 
 class Biogeography(Search):

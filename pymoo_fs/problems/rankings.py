@@ -14,6 +14,7 @@ from pymoo_fs.scoring.threads import one_native_thread
 
 _MAX_CELLS = 2**23  # filters work on a dense sample of at most this size
 _MAX_ROWS = 2000
+_LEAST_COLUMNS, _COLUMNS_PER_ROW = 1500, 10  # among more, few rows cannot show a joint effect
 _RELIEF_QUERIES, _RELIEF_NEIGHBOURS = 300, 10
 _MRMR_STEPS = 100
 
@@ -35,10 +36,13 @@ def rank_features(
         explained = _explained_variance(X, y)
         order = np.argsort(-explained, kind="stable")
         # The multivariate filters see the columns that fit in the sample; the rest follow.
-        head, tail = np.split(order, [_MAX_CELLS // min(len(y), _MAX_ROWS)])
+        n = min(len(y), _MAX_ROWS)
+        width = min(_MAX_CELLS // n, max(_LEAST_COLUMNS, _COLUMNS_PER_ROW * n))
+        head, tail = np.split(order, [width])
         sample = X[:_MAX_ROWS][:, head]
         sample = sample.toarray() if sparse.issparse(sample) else sample
         y, subjects = y[:_MAX_ROWS], (rows if groups is None else groups[rows])[:_MAX_ROWS]
+        subjects = pd.factorize(subjects)[0]
         weights = neighbourhood_weights(sample, y, subjects, np.sqrt(explained[head]), rng)
         relief = _relief(sample, y, subjects)
         orders = {
@@ -74,15 +78,18 @@ def _relief(X: np.ndarray, y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
     if y.dtype.kind == "f":
         y = np.searchsorted(np.quantile(y, [1 / 3, 2 / 3]), y)
     spread = np.ptp(X, axis=0)
-    X = np.ascontiguousarray((X - X.min(axis=0)) / np.where(spread > 0, spread, 1))
+    X = np.ascontiguousarray((X - X.min(axis=0)) / np.where(spread > 0, spread, 1), np.float32)
+    queries, k = slice(_RELIEF_QUERIES), min(_RELIEF_NEIGHBOURS, len(X))
+    distances, is_hit = cdist(X[queries], X, "cityblock"), y[queries, None] == y
+    is_other = subjects[queries, None] != subjects
+    is_other &= ((is_other & is_hit).any(axis=1) & (is_other & ~is_hit).any(axis=1))[:, None]
     weights = np.where(spread > 0, 0.0, -np.inf)
-    for i, distances in enumerate(cdist(X[:_RELIEF_QUERIES], X, "cityblock")):
-        near = np.argsort(distances, kind="stable")
-        near = near[subjects[near] != subjects[i]]
-        is_hit = y[near] == y[i]
-        hits, misses = near[is_hit][:_RELIEF_NEIGHBOURS], near[~is_hit][:_RELIEF_NEIGHBOURS]
-        if len(hits) and len(misses):
-            weights += abs(X[misses] - X[i]).mean(axis=0) - abs(X[hits] - X[i]).mean(axis=0)
+    for sign, is_allowed in ((-1, is_other & is_hit), (1, is_other & ~is_hit)):
+        near = np.where(is_allowed, distances, np.inf).argpartition(k - 1, axis=1)[:, :k]
+        counts = np.take_along_axis(is_allowed, near, axis=1)
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1, dtype=np.float32)
+        for rows, share in zip(near.T, shares.T, strict=True):
+            weights += sign * (share @ abs(X[rows] - X[queries]))
     return weights
 
 

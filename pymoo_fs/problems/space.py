@@ -10,10 +10,6 @@ import numpy as np
 from pymoo_fs.messages import ParameterError
 
 
-def _counts(masks: np.ndarray) -> np.ndarray:
-    return np.bitwise_count(np.packbits(masks, axis=1)).sum(axis=1, dtype=int)  # quick if wide
-
-
 class SubsetSpace:
     """The features that a mask switches, and the limits on a subset.
 
@@ -147,14 +143,20 @@ class SubsetSpace:
         mask[features] = True
         return mask
 
+    @staticmethod
+    def counts(masks: np.ndarray) -> np.ndarray:
+        """How many features each subset has; packed, a wide mask is far quicker to count."""
+        bits = masks if masks.shape[1] < 200 else np.bitwise_count(np.packbits(masks, axis=1))
+        return np.add.reduce(bits, axis=1, dtype=int)
+
     def sizes(self, masks: np.ndarray) -> np.ndarray:
         """The second objective: each subset's feature count, or its cost."""
         if self.costs is None:
-            return _counts(masks)
+            return self.counts(masks)
         return np.multiply(masks, self.costs, order="C").sum(axis=1).round(12)
 
     def allows(self, masks: np.ndarray) -> np.ndarray:
-        counts = _counts(masks)
+        counts = self.counts(masks)
         allowed = (counts >= self.smallest) & (counts <= self.largest)
         return allowed & masks[:, self._required].all(axis=1) if len(self._required) else allowed
 

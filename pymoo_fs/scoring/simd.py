@@ -95,13 +95,13 @@ def zeros_like(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def add_minus(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """`a + b - c`."""
+def add(_: Any, a: Any, b: Any) -> Any:
+    return a(a, b), lambda context, builder, signature, args: builder.fadd(*args)
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.fsub(builder.fadd(args[0], args[1]), args[2])
 
-    return a(a, b, c), emit
+@intrinsic
+def subtract(_: Any, a: Any, b: Any) -> Any:
+    return a(a, b), lambda context, builder, signature, args: builder.fsub(*args)
 
 
 @intrinsic
@@ -115,13 +115,14 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @intrinsic
-def clamp(_: Any, a: Any, low: Any, high: Any) -> Any:
-    """`min(max(a, low), high)`. As a select, its store would become a masked one, which is slow."""
+def minimum(_: Any, a: Any, b: Any) -> Any:
+    """As a select, its store would become a masked one, which is slow."""
+    return a(a, b), lambda context, builder, signature, args: _call(builder, "minnum", *args)
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _call(builder, "minnum", _call(builder, "maxnum", args[0], args[1]), args[2])
 
-    return a(a, low, high), emit
+@intrinsic
+def maximum(_: Any, a: Any, b: Any) -> Any:
+    return a(a, b), lambda context, builder, signature, args: _call(builder, "maxnum", *args)
 
 
 @intrinsic
@@ -165,3 +166,8 @@ def lowest_bit(_: Any, bits: Any) -> Any:
         return builder.cttz(args[0], ir.IntType(1)(1))
 
     return types.int64(types.int64), emit
+
+
+@intrinsic
+def count_bits(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(*args)

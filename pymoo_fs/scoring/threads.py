@@ -2,14 +2,14 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
 import joblib
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, ThreadpoolController
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -66,10 +66,18 @@ def thread_map(
 
 
 @cache
-def _libraries() -> ThreadpoolController:
-    return ThreadpoolController()
+def _libraries() -> list[LibController]:
+    return ThreadpoolController().lib_controllers
 
 
-def one_native_thread() -> AbstractContextManager[Any]:
+@contextmanager
+def one_native_thread() -> Iterator[None]:
     """Hold BLAS and OpenMP to one thread: their results can depend on how they split a job."""
-    return _libraries().limit(limits=1)
+    busy = [(library, n) for library in _libraries() if (n := library.num_threads or 1) > 1]
+    for library, _ in busy:
+        library.set_num_threads(1)
+    try:
+        yield
+    finally:
+        for library, n in busy:
+            library.set_num_threads(n)

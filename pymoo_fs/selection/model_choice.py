@@ -30,12 +30,14 @@ from pymoo_fs.selection.proposals import (
 
 # Charges on the logarithm of the loss, each divided by the number of rows:
 _PER_FEATURE, _NOT_LINEAR = 1.0, 15.0
+_ABOUT_AS_GOOD = 0.04  # the most that not being linear costs, however few the rows
 _SEARCHED, _SEARCHED_WITH_ITS_MODEL = 4.0, 4.0  # these two times the breadth of the search
 _LOSS_SHARE, _FLOOR = 0.8, 0.02  # the error has the rest; near 0, small gains count little
 _GAIN_SHARES = (0.75, 0.97)
 _PATH_RATIO = 1.3
 _ROWS_TO_PRUNE = 10  # for each feature
 _MOST_RISE, _MOST_ERRORS = 0.1, 1.5  # as a share of the loss, and in standard errors
+_CLIFF, _LEAST_CLIFF = 4.0, 20.0  # times the rise so far, and a share of the loss times the rows
 _TREE_POOL = 60  # features by F-score, besides the proposed ones
 
 
@@ -74,13 +76,15 @@ class ModelChoice:
 
     def __init__(self, linear: FeatureSelectionProblem, knn: FeatureSelectionProblem) -> None:
         self.linear, self.knn = linear, knn
+        self._rows = linear.scorer.metric.effective_rows
+        self._not_linear = min(_NOT_LINEAR, _ABOUT_AS_GOOD * self._rows)
         is_ruled = isinstance(linear.estimator, DecisionRule)
         self._rule = FoldRule(linear.estimator, linear.target, linear.folds) if is_ruled else None
 
     def for_subset(self, mask: np.ndarray) -> Pick:
         """The best model for one subset."""
         candidates = scored(self.linear, "linear", mask[None])
-        candidates += scored(self.knn, "knn", mask[None], _NOT_LINEAR)
+        candidates += scored(self.knn, "knn", mask[None], self._not_linear)
         return best_of(self.linear, candidates + self._flexible([(mask, 0.0)]))
 
     def with_subset(self, linear_pick: np.ndarray, knn_pick: np.ndarray) -> Pick:
@@ -101,7 +105,7 @@ class ModelChoice:
         candidates = scored(problem, "linear", path)
         for mask, charge in subsets:
             candidates += scored(problem, "linear", mask[None], charge)
-        charge = _NOT_LINEAR + (_SEARCHED + _SEARCHED_WITH_ITS_MODEL) * reach
+        charge = self._not_linear + (_SEARCHED + _SEARCHED_WITH_ITS_MODEL) * reach
         candidates += scored(self.knn, "knn", knn_pick[None], charge)
         distinct = {mask.tobytes(): (mask, charge) for mask, charge in reversed(subsets)}
         pick = best_of(problem, candidates + self._flexible(list(distinct.values())))
@@ -109,19 +113,27 @@ class ModelChoice:
         return self._pruned(pick) if pick.recipe.name == "linear" and is_long else pick
 
     def _pruned(self, pick: Pick) -> Pick:
-        """Drop features from a linear model while chance could explain the rise of its loss."""
+        """Drop the features of a linear model that are noise beside the others.
+
+        They go one by one while chance could explain the rise of the loss. But weak features are
+        worth having together, so a drop stands only if the next would cost far more, or it is free.
+        """
         problem, weights = self.linear, self.linear.scorer.metric.row_weights
         (start,) = problem.scorer.compute(pick.mask[None], with_losses=True)[1]
+        kept, risen, level = pick, 0.0, start @ weights
         while True:
             masks = pick.mask & (np.arange(problem.n_var) != np.flatnonzero(pick.mask)[:, None])
             if not len(masks := masks[problem.space.allows(masks)]):
-                return pick
+                return pick if _CLIFF * risen <= _MOST_RISE * level else kept
             scores, losses = problem.scorer.compute(masks, with_losses=True)
             rises = losses[best := scores[:, 1].argmin()] - start
-            error = np.linalg.norm((rises - rises @ weights) * weights)
-            if not rises @ weights <= min(_MOST_ERRORS * error, _MOST_RISE * start @ weights):
-                return pick
-            pick = pick._replace(mask=masks[best], error=float(scores[best, 0]))
+            rise = rises @ weights
+            if risen <= 0 or rise - risen >= max(_CLIFF * risen, _LEAST_CLIFF * level / self._rows):
+                kept = pick
+            error = np.linalg.norm((rises - rise) * weights)
+            if not rise <= min(_MOST_ERRORS * error, _MOST_RISE * level):
+                return kept
+            pick, risen = pick._replace(mask=masks[best], error=float(scores[best, 0])), rise
 
     def _flexible(self, subsets: list[tuple[np.ndarray, float]]) -> list[Candidate]:
         trials = [(name, *subset) for subset in subsets for name in ("kernel-ridge", "boosting")]
@@ -144,4 +156,4 @@ class ModelChoice:
         loss = predicted.losses(problem.target.values[problem.folds.rows])[0] @ metric.row_weights
         error = float(metric.rounded(metric.errors(predicted))[0])
         pick = Pick(mask, error, Recipe.of(problem, name)._replace(estimator=model))
-        return Candidate(pick, float(loss), charge + _NOT_LINEAR)
+        return Candidate(pick, float(loss), charge + self._not_linear)

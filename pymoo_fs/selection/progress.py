@@ -15,9 +15,12 @@ def share_done(search: Any) -> float:
 
 @contextmanager
 def watching(
-    verbose: bool, callback: Callable[[Any], None] | None
+    verbose: bool, callback: Callable[[Any], None] | None, sample: int | None
 ) -> Iterator[Callable[[Any], None]]:
-    """A search callback that calls the user's own and, if `verbose`, shows the best so far."""
+    """A search callback that calls the user's own and, if `verbose`, shows the best so far.
+
+    Scores on a `sample` of so many rows are not shown.
+    """
     with Progress(console=Console(stderr=True)) if verbose else nullcontext() as bar:
         task = bar.add_task("Searching", total=1) if bar else None
 
@@ -25,6 +28,7 @@ def watching(
             if bar and task is not None and len(search.ledger.F):
                 error, size = search.ledger.F[-1]
                 text = f"Lowest search error {error:.3g} ({search.problem.scoring}), size {size:g}"
+                text = f"Scouting on {sample:,} rows" if sample else text
                 bar.update(task, completed=share_done(search), description=text)
             if callback:
                 callback(search)

@@ -4,7 +4,7 @@ import copy
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pymoo.core.result import Result
@@ -55,6 +55,7 @@ class Searcher:
         model: The model of `problem`.
         n_evals: The subsets that its searches scored.
         budget: The `n_evals` that would repeat them, if a number does.
+        inherited: The subsets of a checkpoint whose search cannot be replayed step by step.
         interrupted, timed_out: Whether Ctrl-C or the time limit ended one.
     """
 
@@ -69,6 +70,7 @@ class Searcher:
         self.problem = self.problem_for(self.model, is_short=self.chooses_model)
         self.n_evals = 0
         self.budget: int | None = None
+        self.inherited: np.ndarray | None = None
         self.interrupted = self.timed_out = False
 
     @property
@@ -118,7 +120,7 @@ class Searcher:
             text = "{checkpoint} is from an earlier release, so the fit has that one's defaults."
             warnings.warn(Notice(text), stacklevel=4)
             return earlier.resumed()
-        self.checkpoint.resume()
+        self.inherited = self.checkpoint.resume()
         return self
 
     def _as_first_release(self) -> "Searcher | None":
@@ -139,26 +141,38 @@ class Searcher:
         self, search: Search, name: str, pick: Callable[[Result], Pick] | None = None
     ) -> tuple[Result, Picks]:
         """Run a search that is set up, under the model of that name. `pick` makes the default."""
-        problem = search.problem
-        consensus, callback = Consensus(problem.n_var), self.settings.callback or search.callback
+        consensus = self.explore(search)
+        result, recipe = search.result(), Recipe.of(search.problem, name)
+        try:
+            if not self.interrupted:
+                picks = Picks(result, name, cut_short=False)
+                picks.adopt(
+                    pick(result) if pick else Pick(*default_pick(result, consensus), recipe)
+                )
+                return result, picks
+        except KeyboardInterrupt:
+            self.note_interrupt()
+        return result, Picks(result, name, cut_short=True)
+
+    def explore(self, search: Search, sample: int | None = None) -> Consensus:
+        """Run a search to its end or to Ctrl-C. It may be on a `sample` of so many of the rows."""
+        problem, settings = search.problem, self.settings
         if search.limits.seconds < np.inf and problem.scorer.predictor.is_compiled:
             # A first run compiles the kernels, which must not use up the time of its search.
             problem.scorer.compute(np.arange(problem.n_var) < np.array([[1], [12]]), True)
-        problem.watchers.append(consensus)
+        problem.watchers.append(consensus := Consensus(problem.n_var))
+        callback = settings.callback or search.callback
         try:
-            with watching(self.settings.verbose, callback) as search.callback:
-                result = search.run()
-            self.timed_out |= result.exec_time >= search.limits.seconds and search.remaining > 0
-            picks, recipe = Picks(result, name, cut_short=False), Recipe.of(problem, name)
-            picks.adopt(pick(result) if pick else Pick(*default_pick(result, consensus), recipe))
+            with watching(settings.verbose, callback, sample) as search.callback:
+                seconds = search.run().exec_time
+            self.timed_out |= seconds >= search.limits.seconds and search.remaining > 0
         except KeyboardInterrupt:
             search.stop()
             if not len(search.ledger.F):
                 raise
             self.note_interrupt()
-            picks = Picks(result := search.result(), name, cut_short=True)
         self.n_evals += search.ledger.n_eval
-        return result, picks
+        return consensus
 
     def note_interrupt(self) -> None:
         self.interrupted = True
@@ -172,6 +186,7 @@ class Searcher:
         n_evals: int | None,
         seconds: float | None,
         n_searches: int = 1,
+        **options: Any,
     ) -> Search:
         """The settings' algorithm, set up. The default budget is for `n_searches` together."""
         settings, given = self.settings, self.settings.algorithm
@@ -181,7 +196,9 @@ class Searcher:
                 "{initial} needs {algorithm}; the others make their own start", algorithm="guided"
             )
         own = {"patience": settings.patience, "initial": settings.initial}
-        options = {name: value for name, value in own.items() if value is not None}
+        if self.inherited is not None and problem is self.problem and isinstance(search, Guided):
+            own["initial"] = self.inherited
+        options = {name: value for name, value in own.items() if value is not None} | options
         limits = _own_termination(getattr(given, "termination", None), isinstance(given, Search))
         if n_evals or not limits:
             is_exhaustive = isinstance(search, Exhaustive)

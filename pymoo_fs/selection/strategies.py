@@ -13,6 +13,7 @@ from pymoo_fs.scoring.metric import takes_any_predictions
 from pymoo_fs.selection.model_choice import ModelChoice, best_of, scored
 from pymoo_fs.selection.picking import Pick, Picks, stable_subset
 from pymoo_fs.selection.preparation import default_scoring
+from pymoo_fs.selection.scouting import search_under
 from pymoo_fs.selection.searching import Searcher
 from pymoo_fs.selection.shortlist import Shortlist, promising_subsets
 
@@ -66,9 +67,7 @@ def _once(searcher: Searcher, seconds: float | None) -> tuple[Result, Picks]:
         and not (searcher.whole.is_plain or stays_sparse(searcher.sample.rows.X))
     ):
         return _with_shortlist(searcher, seconds)
-    found = searcher.run(
-        searcher.algorithm(problem, settings.n_evals, seconds), name_of(searcher.model)
-    )
+    found = search_under(searcher, searcher.model, problem, settings.n_evals, seconds)
     searcher.budget = searcher.n_evals
     return found
 
@@ -86,15 +85,13 @@ def _with_model_choice(searcher: Searcher, seconds: float | None) -> tuple[Resul
     is_shared = total is None or not (
         total < _LEAST_TO_SHARE or total // 2 < knn.space.count() <= total
     )
-    first = searcher.algorithm(knn, total and total - total // 2 * is_shared, seconds, n_searches=2)
-    found = {"knn": searcher.run(first, "knn")}
+    n_evals = total and total - total // 2 * is_shared
+    found = {"knn": search_under(searcher, "knn", knn, n_evals, seconds, n_searches=2)}
     searcher.budget = searcher.n_evals * (1 + is_shared)
     try:
         if is_shared and not searcher.interrupted:
             n_evals = searcher.n_evals if searcher.timed_out else total and total // 2
-            found["linear"] = searcher.run(
-                searcher.algorithm(linear, n_evals, seconds, n_searches=2), "linear"
-            )
+            found["linear"] = search_under(searcher, "linear", linear, n_evals, seconds, 2)
         if not searcher.interrupted:
             masks = {name: picks.by_rule["auto"].mask for name, (_, picks) in found.items()}
             pick = ModelChoice(linear, knn).with_subset(

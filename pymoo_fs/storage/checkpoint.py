@@ -1,6 +1,7 @@
 """Scores on disk, so that a search that was killed can be replayed without fitting again.
 
-The file is JSON lines: a header, then [mask bits in hex, error, mean loss] for each subset.
+The file is JSON lines: a header, the version of the search, then
+[mask bits in hex, error, mean loss] for each subset.
 """
 
 import contextlib
@@ -20,6 +21,7 @@ from pymoo_fs.storage.fingerprint import fingerprint
 from pymoo_fs.storage.released import as_hashed, later_additions
 
 FORMAT = 1
+_STEPS = b'{"guided": 2}'  # a line that changes whenever a seed gives that search other steps
 
 
 class Checkpoint:
@@ -49,8 +51,11 @@ class Checkpoint:
             first = file.readline()
         return bool(first) and first.rstrip() != self._header.encode()
 
-    def resume(self) -> None:
-        """Load the file's scores into the problem's cache, and add new ones as they come."""
+    def resume(self) -> np.ndarray | None:
+        """Load the file's scores into the problem's cache, and add new ones as they come.
+
+        If an earlier release wrote them, a search may not meet them again, so give their masks.
+        """
         if self.is_of_another_problem:
             raise ParameterError(
                 "{checkpoint} is not a checkpoint of these data and settings; give another path, "
@@ -58,14 +63,20 @@ class Checkpoint:
                 checkpoint=str(self._path),
             )
         if not (self._path.exists() and self._path.stat().st_size):
-            self._path.write_text(self._header)
-        for line in self._path.read_bytes().splitlines()[1:]:
+            self._path.write_bytes(self._header.encode() + b"\n" + _STEPS)
+        lines, keys = self._path.read_bytes().splitlines()[1:], []
+        for line in lines:
             with contextlib.suppress(ValueError, TypeError):  # a damaged line is computed again
                 key, error, loss = json.loads(line)
                 score = float(error), np.nan if loss is None else float(loss)
                 self._problem.scorer.cache.put(bytes.fromhex(key), score)
                 self._saved.add(bytes.fromhex(key) + bytes([loss is None]))
+                keys.append(np.frombuffer(bytes.fromhex(key), np.uint8))
         self._problem.watchers.append(self._save)
+        n_bits = self._problem.n_var
+        if _STEPS in lines or not keys:
+            return None
+        return np.array([np.unpackbits(key, count=n_bits) for key in keys], bool)
 
     def _save(self, masks: np.ndarray, out: dict[str, Any]) -> None:
         F, losses = out["F"], out.get("mean_loss", [None] * len(masks))

@@ -22,6 +22,9 @@ TABLES = {
     ),
     "counts": lambda rng, shape: rng.integers(10 ** rng.integers(1, 7, shape[1]), size=shape) * 1.0,
     "thirds": lambda rng, shape: rng.integers(4, size=shape) / 3,
+    "mixed steps": lambda rng, shape: (
+        rng.integers((q := rng.integers(1, 10, shape[1])) + 1, size=shape) / q
+    ),
     "duplicates": lambda rng, shape: rng.normal(size=(9, shape[1]))[rng.integers(9, size=shape[0])],
     "offsets": lambda rng, shape: rng.normal(size=shape) + 10.0 ** rng.integers(0, 10, shape[1]),
     "scales": lambda rng, shape: rng.normal(size=shape) * 10.0 ** rng.integers(-30, 30, shape[1]),
@@ -61,7 +64,7 @@ def assert_nearest(search, X, folds, mask, found):
 @pytest.mark.parametrize("seed", range(len(SPLITTERS)))
 def test_neighbours_are_exact_on_any_number_of_threads(kind, seed):
     rng = np.random.default_rng([seed, len(kind)])
-    X = TABLES[kind](rng, (rng.choice([17, 31, 64, 129, 203]), rng.choice([1, 3, 8, 37])))
+    X = TABLES[kind](rng, (rng.choice([17, 31, 64, 129, 203]), rng.choice([1, 3, 8, 37, 600])))
     folds = Folds(len(X), SPLITTERS[seed].split(X))
     k = min(rng.choice([1, 2, 5, 7, 8, 15, 40]), folds.smallest_train)
     masks = rng.random((2, X.shape[1])) < 0.6
@@ -86,15 +89,16 @@ def test_many_rows_and_few_columns(kind, splitter):
 
 
 @pytest.mark.parametrize("kind", TABLES)
-def test_the_tree_and_the_scan_agree(kind, monkeypatch):
+def test_the_sieve_the_tree_and_the_scan_agree(kind, monkeypatch):
     X = TABLES[kind](np.random.default_rng(1), (300, 5))
     masks = np.arange(5) < np.array([[1], [3], [5]])
     for k, splitter in enumerate(SPLITTERS, start=1):
-        search, found = Neighbours(X, Folds(300, splitter.split(X)), 3 * k, 0), []
+        search = Neighbours(X, Folds(300, splitter.split(X)), 2 * k, 0)
+        sieved = np.sort(search.find(masks))
+        search._plans = dict.fromkeys(search._plans)
         for use_tree in (True, False):
-            monkeypatch.setattr(search, "_suits_a_tree", lambda *_, use=use_tree: np.full(3, use))
-            found.append(np.sort(search.find(masks, threads=1 + k % 2)))
-        np.testing.assert_array_equal(*found)
+            monkeypatch.setattr(search, "_suits_a_tree", lambda *_, use=use_tree: use)
+            np.testing.assert_array_equal(np.sort(search.find(masks, threads=1 + k % 2)), sieved)
 
 
 @pytest.mark.parametrize("width", [20, 400])

@@ -46,4 +46,4 @@ Transfer = Callable[[np.ndarray], np.ndarray]
 
 def draw_bits(transfer: Transfer, z: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Set each bit with the probability `transfer(z)`."""
-    return rng.random(z.shape) < transfer(z)
+    return rng.random(z.shape) < transfer(z.astype(np.float32))  # far quicker than float64

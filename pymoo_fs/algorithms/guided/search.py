@@ -2,18 +2,21 @@
 
 import bisect
 from collections import deque
-from operator import attrgetter
+from itertools import chain
 from typing import Any, ClassVar
 
 import numpy as np
 
 from pymoo_fs.algorithms.baselines.exhaustive import nth_subsets
 from pymoo_fs.algorithms.core.base import Members, Phase, Search
-from pymoo_fs.algorithms.guided.breeder import Breeder, Features, Scored
+from pymoo_fs.algorithms.guided.breeder import Breeder, Brood
+from pymoo_fs.algorithms.guided.subsets import Lists, Scored
 from pymoo_fs.algorithms.guided.surrogate import optimistic_guess
 
 _ENUMERATION_BATCH = 256
+_FIRST_GENERATION, _GROWTH = 16, 0.1  # subsets, and more for each that was scored
 _POOLS = 32  # sizes drawn to breed from in a generation
+_PLACES = 20  # of each such size in the urn of parents
 _MEMORY = 128  # recent subsets that the surrogate learns from, besides the parents
 _FLOOR = 0.05  # added to merits before taking logarithms
 _PREFIX_RATIO = 1.5  # between the sizes of the first subsets
@@ -30,10 +33,11 @@ class Guided(Search):
     budget covers every allowed subset, it enumerates them instead.
 
     Args:
-        pop_size: Subsets scored in a generation.
+        pop_size: The most subsets in a generation. The first ones are smaller, to learn sooner.
         n_elites: Subsets kept of each size.
         screening: Moves tried for each subset that is scored; 1 turns the surrogate off.
         initial: A subset to start from as well: a mask, or names or positions of columns.
+            Several masks replace the prefixes.
 
     Example:
         >>> minimize(problem, Guided(), ("n_eval", 2000), seed=1).F  # doctest: +SKIP
@@ -42,9 +46,9 @@ class Guided(Search):
     is_binary: ClassVar = True
     default_termination: ClassVar = ("n_eval", 5000)
 
-    pop_size: int = 32
+    pop_size: int = 64
     n_elites: int = 5
-    screening: int = 5
+    screening: int = 4
     initial: Any = None
 
     def check(self) -> None:
@@ -53,9 +57,9 @@ class Guided(Search):
 
     def start(self) -> np.ndarray:
         space = self.problem.space
-        given = [] if self.initial is None else [space.mask_of(self.initial, "initial")]
         self.n_subsets = space.count()
         self.enumerates = self.n_subsets <= self.limits.evaluations < np.inf
+        masks = self.given()
         if self.enumerates:
             return self.enumerate()
         self.breeder = Breeder(space, self.problem.rankings(), self.rng)
@@ -63,10 +67,18 @@ class Guided(Search):
         self.recent: deque[Scored] = deque(maxlen=_MEMORY)
         self.units: np.ndarray | None = None
         self.uses_losses = self.problem.scorer.keeps_losses = True
-        masks = np.vstack([*given, space.prefixes(self.problem.rankings().values(), _PREFIX_RATIO)])
-        subsets = (frozenset(np.flatnonzero(m).tolist()) for m in space.repair(masks, self.rng))
-        self.parent_of: dict[Features, Scored | None] = dict.fromkeys(subsets)
-        return self.masks_of(list(self.parent_of))
+        if np.ndim(self.initial) < 2:
+            masks += list(space.prefixes(self.problem.rankings().values(), _PREFIX_RATIO))
+        return self.propose(self.breeder.orphans(space.repair(np.array(masks), self.rng)))
+
+    def given(self) -> list[np.ndarray]:
+        subsets = [] if self.initial is None else [self.initial]
+        subsets = self.initial if np.ndim(self.initial) == 2 else subsets
+        return [self.problem.space.mask_of(subset, "initial") for subset in subsets]
+
+    def propose(self, brood: Brood) -> np.ndarray:
+        self.brood, self.subsets = brood, brood.lists.split(brood.rows)
+        return Lists.of(self.subsets).masks(self.problem.n_var)
 
     def phases(self) -> list[Phase]:
         return [Phase(self.enumerate if self.enumerates else self.breed, self.begin)]
@@ -95,65 +107,72 @@ class Guided(Search):
         A subclass of the problem or the caller of `tell` may have others. Then they alone steer.
         """
         errors, scorer = batch.F[:, 0], self.problem.scorer
-        self.uses_losses = self.uses_losses and scorer.scores(batch.masks[:1])[0, 0] == errors[0]
+        if self.units is None:  # one subset may show it, before a batch is scored again
+            self.uses_losses = scorer.scores(batch.masks[:1])[0, 0] == errors[0]
         if self.uses_losses:
             own, losses = scorer.scores(batch.masks, with_losses=True).T
-            if np.array_equal(own, errors):
+            if (own == errors).all():
                 return losses
         self.uses_losses = False
         return errors
 
     def learn(self, batch: Members) -> None:
-        scores = np.column_stack([batch.F[:, 0], self.losses(batch)])
+        errors, losses = batch.F[:, 0], self.losses(batch)
         if self.units is None:
-            typical = np.abs(np.median(scores, axis=0))
+            typical = np.abs(np.median([errors, losses], axis=1))
             self.units = np.where((typical > 0) & (typical < np.inf), typical, 1)
-        scores = np.fmin(scores / (self.units if self.uses_losses else self.units[0]), _WORST)
-        for (features, parent), (error, loss) in zip(
-            self.parent_of.items(), scores.tolist(), strict=True
-        ):
-            child = Scored(features, loss, merit=(error + loss) / 2)
-            self.breeder.learn(child, parent)
-            self.recent.append(child)
-            elites = self.elites.setdefault(len(features), [])
-            bisect.insort(elites, child, key=attrgetter("merit"))
+        errors = np.fmin(errors / self.units[0], _WORST)
+        losses = np.fmin(losses / self.units[1], _WORST) if self.uses_losses else errors
+        self.breeder.learn(self.brood, losses)
+        merits, keys = (errors + losses) / 2, self.brood.keys[self.brood.rows]
+        children = list(map(Scored, merits.tolist(), keys.tolist(), losses.tolist(), self.subsets))
+        self.recent.extend(children)
+        for child, size in zip(children, self.brood.sizes.tolist(), strict=True):
+            elites = self.elites.setdefault(size, [])
+            bisect.insort(elites, child)
             del elites[self.n_elites :]
 
-    def parent_pools(self) -> list[list[Scored]]:
-        """The elites of sizes near points of the front, the more often the more area they hold."""
-        sizes, front = np.array(sorted(self.elites)), self.ledger
+    def parent_sizes(self, sizes: np.ndarray) -> np.ndarray:
+        """Sizes of elites near points of the front, the more often the more area they hold."""
+        front, total = self.ledger, self.problem.space.total
         if not len(front.F):
-            return list(self.elites.values())
-        widths = np.diff(front.F[:, 1], append=self.problem.space.total) / self.problem.space.total
-        widths = np.sqrt(widths * self.problem.n_var + 1e-9)
+            return sizes
+        edges = np.append(front.F[:, 1], total)
+        widths = np.sqrt((edges[1:] - edges[:-1]) * (self.problem.n_var / total) + 1e-9)
         widths[-1] = min(widths[-1], 2 * widths[:-1].sum() + 1)
-        centres = self.rng.choice(front.X.sum(axis=1), _POOLS, p=widths / widths.sum())
-        wanted = self.rng.normal(centres, _SIZE_SPREAD + _SIZE_SPREAD_PER_FEATURE * centres)
-        return [self.elites[size] for size in sizes[np.abs(sizes - wanted[:, None]).argmin(axis=1)]]
+        points = widths.cumsum().searchsorted(widths.sum() * self.rng.random(_POOLS))
+        centres = self.problem.space.counts(front.X).take(points, mode="clip")
+        spread = _SIZE_SPREAD + _SIZE_SPREAD_PER_FEATURE * centres
+        wanted = centres + spread * self.rng.standard_normal(_POOLS)
+        return sizes[((sizes[1:] + sizes[:-1]) / 2).searchsorted(wanted)]
+
+    def parents(self, sizes: np.ndarray) -> tuple[list[Scored], np.ndarray]:
+        """Elites, and an urn of their positions that favours the best of each size."""
+        drawn = self.parent_sizes(sizes)
+        distinct = np.flatnonzero(np.bincount(drawn))
+        pools = [self.elites[size] for size in distinct.tolist()]
+        counts, pool = np.array(list(map(len, pools))), distinct.searchsorted(drawn)[:, None]
+        places = (counts[pool] * ((np.arange(_PLACES) + 0.5) / _PLACES) ** 2).astype(int)
+        return list(chain.from_iterable(pools)), ((counts.cumsum() - counts)[pool] + places).ravel()
 
     def breed(self) -> np.ndarray:
-        pools = self.parent_pools()
-        least = min(self.pop_size, self.n_subsets - self.ledger.n_eval)
-        parent_of = self.breeder.children(pools, self.pop_size * self.screening, least)
-        children = list(parent_of)
-        if len(children) > self.pop_size:
-            known = {s.features: s.merit for pool in (self.recent, *pools) for s in pool}
-            merits, to_beat = np.fromiter(known.values(), float), self.merit_to_beat(children)
+        sizes = np.array(sorted(self.elites))
+        parents, urn = self.parents(sizes)
+        count = min(self.pop_size, _FIRST_GENERATION + int(_GROWTH * self.ledger.n_eval))
+        least = min(count, self.n_subsets - self.ledger.n_eval)
+        brood = self.breeder.children(parents, urn, count * self.screening, least)
+        if len(brood.rows) > count:
+            known = {s.key: s for s in chain(self.recent, parents)}.values()
+            merits = np.array([s.merit for s in known])
+            to_beat = self.merit_to_beat(sizes, brood.sizes)
             floor = _FLOOR - min(0, merits.min(), to_beat.min())
-            guess = optimistic_guess(list(known), np.log(merits + floor), children)
+            lists = Lists.of([s.features for s in known])
+            guess = optimistic_guess(lists, np.log(merits + floor), brood.lists, brood.rows)
             promise = guess - np.log(to_beat + floor)
-            children = [children[i] for i in promise.argsort(kind="stable")[: self.pop_size]]
-        self.parent_of = {child: parent_of[child] for child in children}
-        return self.masks_of(children)
+            brood = brood.take(promise.argsort(kind="stable")[:count])
+        return self.propose(brood)
 
-    def merit_to_beat(self, subsets: list[Features]) -> np.ndarray:
-        """The best merit so far of each subset's size or a smaller one."""
-        sizes = sorted(self.elites)
-        best = np.minimum.accumulate([self.elites[size][0].merit for size in sizes])
-        return best[np.searchsorted(sizes, list(map(len, subsets)), side="right") - 1]
-
-    def masks_of(self, subsets: list[Features]) -> np.ndarray:
-        masks = np.zeros((len(subsets), self.problem.n_var), bool)
-        for mask, features in zip(masks, subsets, strict=True):
-            mask[list(features)] = True
-        return masks
+    def merit_to_beat(self, sizes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        """The best merit so far of each wanted size or a smaller one, among the elites' `sizes`."""
+        best = np.minimum.accumulate([self.elites[size][0].merit for size in sizes.tolist()])
+        return best[sizes.searchsorted(wanted, side="right") - 1]

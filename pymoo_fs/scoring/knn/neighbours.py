@@ -8,9 +8,15 @@ from sklearn.metrics import pairwise_distances_chunked
 
 from pymoo_fs.scoring.folds import Folds, Layout
 from pymoo_fs.scoring.knn.settle import NUMBER, measure, search, settle
-from pymoo_fs.scoring.knn.shortlist import CHUNK, merge, pack, prepare, scan
+from pymoo_fs.scoring.knn.shortlist import CHUNK, merge, scan
+from pymoo_fs.scoring.knn.sieve import plan_for
+from pymoo_fs.scoring.knn.tiles import pack, prepare
 from pymoo_fs.scoring.knn.tree import build, query
 from pymoo_fs.scoring.threads import thread_map
+
+
+def _shape(layout: Layout) -> tuple[int, bytes]:
+    return len(layout.order), layout.end.tobytes()
 
 
 class Neighbours:
@@ -30,11 +36,13 @@ class Neighbours:
             for order, begin, end in folds.layouts()
         ]
         self.pairs = sum(int((len(order) - end).sum()) for order, _, end in self._layouts)
+        shapes = {_shape(layout): layout for layout in self._layouts}
+        self._plans = {key: plan_for(key[0], layout.end, k) for key, layout in shapes.items()}
         self._store(X[self.shuffle])
 
     def _store(self, X: np.ndarray) -> None:
         self._table = np.ascontiguousarray(X.T, dtype=float)
-        self._prepared = prepare(self._table)
+        self._prepared = prepare(self._table, self._layouts[0].order)
         # A column of few distinct values counts as a fraction of a dimension.
         sample = self._table[:, :256]
         repeats = (sample[:, 1:] == sample[:, :-1]).mean(axis=1)
@@ -47,22 +55,22 @@ class Neighbours:
 
     def _find(self, masks: np.ndarray, layout: Layout, threads: int) -> np.ndarray:
         out = np.empty((len(masks), len(layout.end), self.k), np.int32)
-        is_narrow = self._suits_a_tree(masks, layout)
-        if threads == 1 and not is_narrow.any():
-            near, who = self._shortlists(layout, threads)
-            search(self._table, self._prepared, masks, tuple(layout), near[0], who[0], out)
-            return out
-        for mask, narrow, mask_out in zip(masks, is_narrow, out, strict=True):
-            columns = np.flatnonzero(mask).astype(np.uint32)
-            (self._by_tree if narrow else self._by_scan)(columns, layout, threads, mask_out)
+        is_left = np.ones(len(masks), bool)
+        if threads == 1 and (plan := self._plans[_shape(layout)]):
+            (near,), (who,) = self._shortlists(layout, threads)
+            is_left = search(
+                self._table, self._prepared, masks, tuple(layout), plan, near, who, out
+            )
+        for m in is_left.nonzero()[0]:
+            columns = np.flatnonzero(masks[m]).astype(np.uint32)
+            by = self._by_tree if self._suits_a_tree(columns, layout) else self._by_scan
+            by(columns, layout, threads, out[m])
         return out
 
-    def _suits_a_tree(self, masks: np.ndarray, layout: Layout) -> np.ndarray:
+    def _suits_a_tree(self, columns: np.ndarray, layout: Layout) -> bool:
         """A tree's cost about triples with each dimension, and a scan's grows with the pairs."""
-        pairs_per_row = (len(layout.order) - layout.end).sum() / len(layout.order)
-        if pairs_per_row < 200:
-            return np.zeros(len(masks), bool)
-        return (masks * self._dimensions).sum(axis=1) <= np.log(pairs_per_row / 40) / np.log(3)
+        pairs = (len(layout.order) - layout.end).sum() / len(layout.order)
+        return pairs >= 200 and self._dimensions[columns].sum() <= math.log(pairs / 40, 3)
 
     def _by_tree(self, columns: np.ndarray, layout: Layout, threads: int, out: np.ndarray) -> None:
         points = np.empty((len(layout.order), len(columns) + 2))
@@ -110,7 +118,7 @@ class SparseNeighbours(Neighbours):
         if X.shape[1] > self._DENSE_COLUMNS:
             return np.concatenate([self._find_wide(X.tocsr(), lay) for lay in self._layouts])
         dense = Neighbours.__new__(Neighbours)
-        dense.k, dense._layouts = self.k, self._layouts
+        dense.k, dense._layouts, dense._plans = self.k, self._layouts, self._plans
         dense._store(X.toarray())
         return dense.find(np.ones((1, X.shape[1]), bool), threads)[0]
 

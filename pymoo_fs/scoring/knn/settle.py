@@ -10,15 +10,17 @@ from typing import Any
 import numpy as np
 
 from pymoo_fs.scoring.jit import inlined, kernel
-from pymoo_fs.scoring.knn.shortlist import (
+from pymoo_fs.scoring.knn.sieve import Plan, sieve
+from pymoo_fs.scoring.knn.tiles import (
     PANEL,
     QUERIES,
+    TILE,
+    Columns,
     fill_tile,
     lanes_from,
     pack,
     reach,
     rounding,
-    scan,
 )
 from pymoo_fs.scoring.simd import lanes_below, load, lowest_bit, repeat
 
@@ -63,7 +65,7 @@ def settle(
     """Write the numbers of each query row's neighbours to `out`, in no particular order."""
     order, begin, end = layout
     k, g = out.shape[1], rounding(panels)
-    keys, tile = np.empty((QUERIES, k), np.int64), np.empty(QUERIES * PANEL, np.float32)
+    keys, tile = np.empty((QUERIES, k), np.int64), np.empty(TILE, np.float32)
     limit, number_limit = np.empty(QUERIES, np.float32), np.empty(QUERIES, np.int32)
     numbers = np.empty(len(halves), np.int32)
     for position in range(len(order)):
@@ -115,25 +117,29 @@ def settle(
 @kernel
 def search(
     table: np.ndarray,
-    prepared: Any,
+    prepared: Columns,
     masks: np.ndarray,
     layout: Any,
+    plan: Plan,
     near: np.ndarray,
     who: np.ndarray,
     out: np.ndarray,
-) -> None:
-    """Both halves for a batch of masks on one thread: `out[mask, query row, k]`."""
-    order, _, end = layout
+) -> np.ndarray:
+    """Both halves for a batch on a short table, `out[mask, query row, k]`, and the masks left."""
+    order, is_left = layout[0], np.empty(len(masks), np.bool_)
     chosen = np.empty(masks.shape[1], np.uint32)
     part, parts = np.int64(0), np.int64(1)  # as literals, they would compile the callees twice
+    tiles = np.empty((len(plan.corners), TILE), np.float32)
     for m in range(len(masks)):
         count = 0
         for column in range(masks.shape[1]):
             chosen[count] = column
             count += masks[m, column]
         panels, halves = pack(prepared, chosen[:count], order)
-        scan(panels, halves, order, end, out.shape[2], near, who, part, parts)
-        settle(table, chosen[:count], panels, halves, layout, near, who, out[m], part, parts)
+        is_left[m] = not sieve(panels, halves, order, plan, tiles, out.shape[2], near, who)
+        if not is_left[m]:
+            settle(table, chosen[:count], panels, halves, layout, near, who, out[m], part, parts)
+    return is_left
 
 
 @kernel
