@@ -9,12 +9,13 @@ import warnings
 import speed_growth
 import speed_interfaces
 import speed_linear
+import speed_predict
 import speed_scoring
 from threadpoolctl import threadpool_limits
 
 SECTIONS = {
     section.__name__: section
-    for module in (speed_scoring, speed_linear, speed_interfaces, speed_growth)
+    for module in (speed_scoring, speed_linear, speed_interfaces, speed_predict, speed_growth)
     for section in module.SECTIONS
 }
 

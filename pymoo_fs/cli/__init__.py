@@ -1,5 +1,7 @@
 """The `pymoo-fs` command. A command imports the numerical stack only when it runs."""
 
+import sys
+
 import typer
 
 from pymoo_fs.cli import demo, listings, predict, select, study
@@ -24,4 +26,8 @@ for command in (
 
 
 def main() -> None:
-    app()
+    try:
+        app()
+    finally:
+        if crew := sys.modules.get("pymoo_fs.selection.crew"):
+            crew.dismiss()  # or the exit would wait for any that is still starting

@@ -15,8 +15,6 @@ from pymoo_fs.selection.settings import Settings
 if TYPE_CHECKING:
     from pymoo_fs.selection.selection import Selection
 
-INTERRUPTED = 130  # as a shell reports Ctrl-C
-
 
 @with_options(OPTIONS)
 def select(
@@ -44,6 +42,11 @@ def select(
     started, settings = time.monotonic(), Settings(**options)
     if settings.max_time is not None and not 0 < settings.max_time < 1e9:
         raise typer.BadParameter("give a number of seconds above 0.", param_hint="--max-time")
+
+    from pymoo_fs.selection import crew
+
+    if settings.assess and settings.max_time is None and settings.algorithm == "guided":
+        crew.call(settings.jobs or -1, settings.folds)  # they import while this process does
 
     from pymoo_fs.cli.select_screen import show
     from pymoo_fs.selection.from_table import Job, Outputs
@@ -73,8 +76,8 @@ def select(
         show(selection.result)
     outputs.write(selection)
     _say_where(selection, out, save)
-    if job.interrupts.happened:
-        raise typer.Exit(INTERRUPTED)
+    if job.interrupts.received:
+        raise typer.Exit(128 + job.interrupts.received)  # as a shell reports a signal
 
 
 def _say_where(selection: "Selection", out: Path | None, save: Path | None) -> None:

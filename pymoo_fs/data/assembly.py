@@ -45,7 +45,7 @@ def assemble(name: str, source: Source, roles: Roles, options: Options) -> Datas
     features, unfit = inference.features(~np.isin(range(len(names)), [*special, *reasons]))
     reasons = dict(sorted((reasons | unfit).items()))
     dropped = {names[j]: reason for j, reason in reasons.items()}
-    if not features:
+    if not features and source.sparse is None:
         why = listing([f"{column}: {reason}" for column, reason in dropped.items()])
         raise DataError("No feature is left" + (f" ({why}). Use --keep." if dropped else "."))
     converted = convert(rows, features)
@@ -55,9 +55,14 @@ def assemble(name: str, source: Source, roles: Roles, options: Options) -> Datas
         return None if j is None else _complete(rows, j, special[j], option)
 
     key = identifier_of(source, rows, reasons)
+    X, schema = converted.table(), _schema(source, features | special, roles.target, key, options)
+    if source.sparse is not None:
+        more = source.sparse if rows is cells else source.sparse.loc[rows.frame.index]
+        X = pd.concat([more.set_axis(y.index), X.set_axis(y.index) if features else None], axis=1)
+        schema = replace(schema, columns=(*(Column(c, "number") for c in more), *schema.columns))
     return Dataset(
         name,
-        converted.table(),
+        X,
         y,
         groups=complete(roles.groups, "--groups"),
         dropped=dropped,
@@ -66,7 +71,7 @@ def assemble(name: str, source: Source, roles: Roles, options: Options) -> Datas
         required=[names[j] for j in sorted(roles.require)],
         time=complete(roles.time, "--time"),
         weights=_checked_weights(complete(roles.weights, "--weights"), rows),
-        schema=_schema(source, features | special, roles.target, key, options),
+        schema=schema,
         identifier=None if key is None else row_names(rows.frame, key).rename(names[key]),
         aside=set_aside(source, rows, reasons),
     )

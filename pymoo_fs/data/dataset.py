@@ -22,7 +22,8 @@ class Dataset:
     Attributes:
         name: The file's name without its extensions, or the name of the data set.
         X: The candidate features, under unique names. Numeric columns are floats and the others
-            have the ``category`` type. A missing cell is NaN.
+            have the ``category`` type. A missing cell is NaN. Those of a large sparse file stay
+            sparse.
         y: The target, with no missing values: integers, floats or ``category``.
         groups: The subject of each row, if any.
         dropped: Why each other column was left out, by name.

@@ -129,7 +129,7 @@ def _split_long(text: bytes, dialect: Dialect, line: str) -> tuple[pd.DataFrame,
         if odd.pop(len(table) + len(odd), None) != [_END]:
             return None
         table = table[: len(table) - text.endswith(b"\n")]
-    rows = table.combine_chunks().to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
+    rows = table.to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
     rows.index = pd.RangeIndex(1, len(rows) + len(odd) + 1).drop(odd)
     rows.columns = range(len(names))
     widths = pd.Series(len(names), rows.index)

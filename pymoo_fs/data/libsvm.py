@@ -3,11 +3,11 @@
 import io
 import re
 
-import numpy as np
 import pandas as pd
 
 from pymoo_fs.data.dataset import failing_as
-from pymoo_fs.data.source import Options, Source, check_size
+from pymoo_fs.data.source import Options, Source
+from pymoo_fs.data.sparse import from_sparse
 
 _NUMBER = r"[+-]?[\d.]+(?:[eE][+-]?\d+)?"
 _LINE = re.compile(rf"(?:{_NUMBER}(?:,\d+)*(?:\s+|$))?(?:(?:\d+|qid):{_NUMBER}(?:\s+|$))*")
@@ -31,11 +31,4 @@ def read_libsvm(text: bytes, options: Options) -> Source:
     with failing_as("The file is not valid LIBSVM with one label a row"):
         X, y = load_svmlight_file(io.BytesIO(text), zero_based=True)
     first = 0 if 0 in X.indices else 1
-    check_size(rows=X.shape[0], columns=X.shape[1] - first)
-    names = [f"column_{index}" for index in range(first, X.shape[1])]
-    frame = pd.DataFrame(X[:, first:].toarray(), np.arange(len(y)) + 1, names)
-    if options.schema:  # An index that no row has is 0 in all of them.
-        needed = [name for name in options.schema.names if re.fullmatch(r"column_\d+", name)]
-        frame = frame.reindex(columns=list(dict.fromkeys(names + needed)), fill_value=0.0)
-    frame["label"] = y
-    return Source(frame, targets=[frame.shape[1] - 1], positional=True)
+    return from_sparse(X[:, first:], first, pd.Series(y, name="label"), options)

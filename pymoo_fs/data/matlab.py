@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from pymoo_fs.data.dataset import DataError, failing_as, listing
 from pymoo_fs.data.source import TARGET_NAMES, Options, Source, check_size
+from pymoo_fs.data.sparse import MOST_DENSE_CELLS, from_sparse
 
 _FEATURES = ("x", "fea", "features", "data")
 _TARGETS = ("y", "gnd", "labels", *TARGET_NAMES)
@@ -16,33 +19,30 @@ _TARGETS = ("y", "gnd", "labels", *TARGET_NAMES)
 def read_mat(path: Path, options: Options) -> Source:
     """Read a matrix and a vector of labels, or one matrix that holds both."""
     from scipy.io import loadmat
-    from scipy.sparse import issparse
 
     with failing_as("The file is not a readable MAT file of version 7 or older"):
         variables = {name: value for name, value in loadmat(path).items() if name[:2] != "__"}
     notices: list[str] = []
     shapes = {name: value.shape for name, value in variables.items()}
     x_name, y_name = _choose(shapes, notices, labelled=options.schema is None)
-
-    def dense(name: str) -> np.ndarray:
-        value = variables[name]
-        if issparse(value):
-            check_size(rows=value.shape[0], columns=value.shape[1])
-            return value.toarray()
-        return value
-
-    X = dense(x_name)
+    X = variables[x_name]
     if X.ndim != 2 or X.dtype.kind not in "biuf":
         raise DataError(f"{x_name} must be a matrix of real numbers.")
-    y = None if y_name is None else _vector(dense(y_name), y_name)
-    if y is not None and len(y) != len(X):
+    y = None if y_name is None else _vector(variables[y_name], y_name)
+    if y is not None and len(y) != X.shape[0]:
         if len(y) != X.shape[1]:
-            raise DataError(f"{x_name} has {len(X):,} rows, but {y_name} has {len(y):,}.")
+            raise DataError(f"{x_name} has {X.shape[0]:,} rows, but {y_name} has {len(y):,}.")
         X = X.T
         notices.append(f"{x_name} has one column for each label, so it was transposed.")
     elif y is not None and len(y) == X.shape[1]:
         notices.append(f"{x_name} is square. Its rows, not its columns, were taken as the samples.")
+    if issparse(X) and (options.schema or X.shape[0] * X.shape[1] > MOST_DENSE_CELLS):
+        source = from_sparse(X, 1, None if y is None else pd.Series(y, name=y_name), options)
+        source.textual = set(source.targets if y is not None and y.dtype != float else ())
+        source.notices += notices
+        return source
     check_size(rows=X.shape[0], columns=X.shape[1])
+    X = X.toarray() if issparse(X) else X
     frame = pd.DataFrame(X, range(1, len(X) + 1), [""] * X.shape[1], dtype=float)
     if y is None:
         return Source(frame, positional=True, notices=notices)
@@ -79,9 +79,10 @@ def _choose(
     )
 
 
-def _vector(value: np.ndarray, name: str) -> np.ndarray:
-    if value.size != max(value.shape) or value.dtype.kind not in "biufUO":
+def _vector(value: Any, name: str) -> np.ndarray:
+    if np.prod(value.shape) != max(value.shape) or value.dtype.kind not in "biufUO":
         raise DataError(f"{name} must hold one label for each row, but has shape {value.shape}.")
+    value = value.toarray() if issparse(value) else value
     if value.dtype == object:  # A cell array: each label is an array of its own.
         return np.array([cell.flat[0] if cell.size else None for cell in value.flat], dtype=object)
     return value.ravel().astype(object if value.dtype.kind == "U" else float)

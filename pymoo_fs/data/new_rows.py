@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,10 @@ import pandas as pd
 from pymoo_fs.data.cells import Parsed
 from pymoo_fs.data.conversion import convert, row_names
 from pymoo_fs.data.dataset import DataError, listing
-from pymoo_fs.data.files import PathOrFrame, read_source
+from pymoo_fs.data.files import PathOrFrame, read_pieces, read_source
 from pymoo_fs.data.layout import used_columns
 from pymoo_fs.data.levels import present_values
+from pymoo_fs.data.pieces import IrregularError
 from pymoo_fs.data.schema import Schema
 from pymoo_fs.data.screening import names_rows, names_subjects, screen_text
 from pymoo_fs.data.source import NameOrPosition, Options, Source, markers
@@ -71,20 +73,22 @@ def read_rows(
         transpose=schema.transposed if transpose is None else transpose,
         schema=schema,
     )
+    with suppress(IrregularError, DataError, StopIteration):  # Read whole, it says what is wrong.
+        pieces = read_pieces(path, options)
+        return _read(next(pieces), schema, options, pieces)
     try:
-        source, places = _open(path, schema, options)
+        source = read_source(path, options)
+        _places(source, schema)
     except DataError:
         if transpose is None and schema.transposed:  # The names may head the columns this time.
             with suppress(DataError):
-                source, places = _open(path, schema, replace(options, transpose=False))
-                return _read(path, source, places, schema, options)
+                return _read(read_source(path, replace(options, transpose=False)), schema, options)
         raise
-    return _read(path, source, places, schema, options)
+    return _read(source, schema, options)
 
 
-def _open(path: PathOrFrame, schema: Schema, options: Options) -> tuple[Source, dict[str, int]]:
-    """Return the table, and the index of each column of the schema and perhaps its identifier."""
-    source = read_source(path, options)
+def _places(source: Source, schema: Schema) -> dict[str, int]:
+    """Return the index of each column of the schema, and perhaps of its identifier."""
     places = _by_name(source, schema)
     is_named = places.keys() >= set(schema.names) or (places and not source.positional)
     if schema.width and not is_named:
@@ -95,7 +99,7 @@ def _open(path: PathOrFrame, schema: Schema, options: Options) -> tuple[Source, 
             f"The table lacks the column(s) {listing(absent, 12)}. "
             + ("It has no header." if source.positional else found)
         )
-    return source, places
+    return places
 
 
 def _by_name(source: Source, schema: Schema) -> dict[str, int]:
@@ -154,13 +158,18 @@ def _by_position(source: Source, schema: Schema, width: int) -> dict[str, int]:
     return readings[0]
 
 
-def _read(
-    path: PathOrFrame, source: Source, places: dict[str, int], schema: Schema, options: Options
-) -> NewRows:
+def _read(source: Source, schema: Schema, options: Options, rest: Iterable[Source] = ()) -> NewRows:
+    """`rest` are the further pieces of the same file."""
+    places = _places(source, schema)
     wanted = [places[name] for name in schema.names]
+    key = places.get(schema.identifier or "", _plain_identifier(source, wanted))
+    columns = wanted if key is None else [*wanted, key]
+    frame = pd.concat([piece.frame.iloc[:, columns] for piece in chain([source], rest)])
     textual = [k for k, column in enumerate(schema.columns) if column.kind == "category"]
-    cells = Parsed(source.frame, options.missing, only=wanted, textual=textual)
-    notices = source.notices + _settle_decimals(cells, source, schema, options.decimal)
+    cells = Parsed(frame, options.missing, only=range(len(wanted)), textual=textual)
+    cells.positions = wanted
+    notices = list(dict.fromkeys(source.notices))
+    notices += _settle_decimals(cells, source, schema, options.decimal)
     converted = convert(cells, dict(enumerate(schema.columns)))
     X = converted.table()
     remarks = converted.notices + _range_notices(X, schema)
@@ -169,14 +178,13 @@ def _read(
     if (bare := X.isna().to_numpy().all(axis=1)).any():
         remarks.append(
             f"{bare.sum():,} row(s) have no value in any of the columns that are used, from row "
-            f"{source.frame.index[bare.argmax()]}."
+            f"{frame.index[bare.argmax()]}."
         )
-    key = places.get(schema.identifier or "", _plain_identifier(source, wanted))
     identifier = None
     if key is not None:
         name = schema.identifier if schema.identifier in places else source.names[key]
-        identifier = row_names(source.frame, key).rename(name)
-    if isinstance(path, pd.DataFrame):
+        identifier = row_names(frame, len(wanted)).rename(name)
+    if source.typed:
         X.index = source.frame.index
         identifier = None if identifier is None else identifier.set_axis(X.index)
     return NewRows(X, identifier, notices + remarks)

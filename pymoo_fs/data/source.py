@@ -68,6 +68,7 @@ class Source:
     typed: bool = False  # Whether it came from Python, so that labels keep their type.
     european: bool = False  # Whether "1.234" may well be thousands.
     literal: tuple[str, ...] = ()  # Markers such as "NA" that are text in this file.
+    sparse: pd.DataFrame | None = None  # Further features, which are too many to be dense.
     notices: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:

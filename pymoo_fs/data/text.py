@@ -25,14 +25,21 @@ COMPRESSIONS: dict[str, Callable[..., io.BufferedIOBase]] = {
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
+def opened(path: Path) -> io.BufferedIOBase:
+    return COMPRESSIONS.get(path.suffix.lower(), open)(path, "rb")
+
+
 def read_text(path: Path, encoding: str | None) -> tuple[bytes, list[str]]:
     """Return the file's text as UTF-8, and a notice if its bytes do not show their encoding."""
-    import chardet
-
-    opener = COMPRESSIONS.get(path.suffix.lower(), open)
-    with failing_as("The file cannot be read, or is cut short"), opener(path, "rb") as file:
+    with failing_as("The file cannot be read, or is cut short"), opened(path) as file:
         content = file.read(MAX_BYTES + 1)
     check_size(size=len(content))
+    return as_utf8(content, encoding)
+
+
+def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
+    import chardet
+
     # All bytes count. The detector copies them twice under any lower limit, even their length.
     detect = partial(chardet.detect, max_bytes=sys.maxsize, include_encodings=_ENCODINGS)
     used = encoding or detect(content)["encoding"]

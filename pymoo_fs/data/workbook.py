@@ -7,6 +7,7 @@ import pandas as pd
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from pymoo_fs.data.dataset import DataError, failing_as, listing
+from pymoo_fs.data.extent import check_extent
 from pymoo_fs.data.layout import find_table
 from pymoo_fs.data.source import NameOrPosition, Options, Source, check_size
 
@@ -19,7 +20,11 @@ def read_workbook(path: Path, options: Options) -> Source:
         failing_as("The file is not a readable workbook"),
         CalamineWorkbook.from_path(path) as book,
     ):
-        sheet = _only_table(book, options) if options.sheet is None else _named(book, options.sheet)
+        sheet = (
+            _only_table(path, book, options)
+            if options.sheet is None
+            else _load(path, book, _named(book, options.sheet))
+        )
         check_size(rows=sheet.total_height, columns=sheet.total_width)
         # One stray cell can make a sheet a million rows long. New rows may be empty, and count.
         numbered = enumerate(sheet.iter_rows() if sheet.height else (), start=1)
@@ -30,9 +35,9 @@ def read_workbook(path: Path, options: Options) -> Source:
     return find_table(rows, pd.Series(rows.shape[1], rows.index), options)
 
 
-def _only_table(book: CalamineWorkbook, options: Options) -> CalamineSheet:
+def _only_table(path: Path, book: CalamineWorkbook, options: Options) -> CalamineSheet:
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    sheets = [_load(book, name) for name in visible or book.sheet_names]
+    sheets = [_load(path, book, name) for name in visible or book.sheet_names]
     tables = [sheet for sheet in sheets if sheet.height > 2 and sheet.width > 1]
     if options.schema:
         tops = [sheet.to_python(nrows=_TOP_ROWS) for sheet in sheets]
@@ -44,7 +49,7 @@ def _only_table(book: CalamineWorkbook, options: Options) -> CalamineSheet:
     return (tables or sheets)[0]
 
 
-def _named(book: CalamineWorkbook, wanted: NameOrPosition) -> CalamineSheet:
+def _named(book: CalamineWorkbook, wanted: NameOrPosition) -> str:
     names = book.sheet_names
     at = {str(position): name for position, name in enumerate(names, start=1)}.get(str(wanted))
     named = {name.casefold(): name for name in names}.get(str(wanted).casefold())
@@ -55,11 +60,12 @@ def _named(book: CalamineWorkbook, wanted: NameOrPosition) -> CalamineSheet:
             f"Give {names.index(named) + 1} for the first, or {at!r} for the second."
         )
     if name := named or at:
-        return _load(book, name)
+        return name
     raise DataError(f"--sheet: there is no sheet {wanted!r}. The sheets are {listing(names)}.")
 
 
-def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+def _load(path: Path, book: CalamineWorkbook, name: str) -> CalamineSheet:
+    check_extent(path, name)
     return book.get_sheet_by_name(name, load_merged_cells=False)
 
 

@@ -1,7 +1,7 @@
 """From a table to the matrix that an estimator sees."""
 
 import warnings
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -22,8 +22,31 @@ from pymoo_fs.problems.inputs import Table, as_table, column_names
 from pymoo_fs.problems.scaling import SCALES, Scaling
 from pymoo_fs.scoring import Target, take
 from pymoo_fs.scoring.knn.votes import is_plain_knn
+from pymoo_fs.scoring.tables import MOST_DENSE_CELLS
 
-_DENSE_CELLS = 2**22  # a sparse matrix up to this size is faster dense
+_FEW_LEVELS = 4  # for which 0/1 columns are no slower than codes
+
+
+class Encoded(NamedTuple):
+    """A matrix, the table's column behind each of its own, and how many of the last hold codes."""
+
+    matrix: Table
+    owners: np.ndarray
+    n_coded: int = 0
+
+    def without_codes(self) -> "Encoded":
+        """The same with a 0/1 column for each level; sparse, if that is large."""
+        if not self.n_coded:
+            return self
+        plain = len(self.owners) - self.n_coded
+        codes = self.matrix[:, plain:]
+        widths = 1 + np.fmax.reduce(codes, axis=0, initial=0).astype(int)
+        rows, columns = np.nonzero(codes >= 0)
+        places = codes[rows, columns].astype(int) + (widths.cumsum() - widths)[columns]
+        levels = sparse.csr_array((np.ones(len(rows)), (rows, places)), (len(codes), widths.sum()))
+        matrix = sparse.hstack([sparse.csr_array(self.matrix[:, :plain]), levels], "csr")
+        owners = np.r_[self.owners[:plain], self.owners[plain:].repeat(widths)]
+        return Encoded(matrix if stays_sparse(matrix) else matrix.toarray(), owners)
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -101,25 +124,35 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return numbers
 
     def transform(self, X: Any) -> Any:
+        return self.encoded(X).matrix
+
+    def encoded(self, X: Any, estimator: BaseEstimator | None = None) -> Encoded:
+        """`transform`, but if the k-NN kernel is to score `estimator`, a category stays narrow."""
         X = as_table(X)
         numbers = self.scaling_.apply(self._numbers(X), self.impute)
         if sparse.issparse(numbers) or (self.one_hot and not self.levels_):
-            return numbers
+            return Encoded(numbers, self.owners_)
         codes = {c: level_codes(v, self.levels_[c]) for c, v in columns_at(X, self.levels_).items()}
         self._note_unseen(codes)
         if not self.one_hot:
             columns: dict[int, Any] = dict(zip(self.numeric_, numbers.T, strict=True))
             columns |= {c: pd.Categorical.from_codes(codes[c], self.levels_[c]) for c in codes}
-            return pd.DataFrame(dict(sorted(columns.items()))).set_axis(column_names(X), axis=1)
-        owners = self.owners_
-        matrix = np.empty((len(numbers), len(owners)))
+            frame = pd.DataFrame(dict(sorted(columns.items())))
+            return Encoded(frame.set_axis(column_names(X), axis=1), self.owners_)
+        takes_codes = estimator is not None and is_plain_knn(bare(estimator))
+        coded = [c for c in codes if takes_codes and len(self.levels_[c]) > _FEW_LEVELS]
+        owners = self.owners_[~np.isin(self.owners_, coded)]
+        matrix = np.empty((len(numbers), len(owners) + len(coded)))
         starts = np.searchsorted(owners, np.arange(self.n_features_in_ + 1))
         matrix[:, starts[self.numeric_]] = numbers
-        for c, levels in self.levels_.items():
+        for place, c in enumerate(coded, start=len(owners)):
+            matrix[:, place] = np.where(codes[c] < 0, np.nan, codes[c])
+        for c in codes.keys() - coded:
+            levels = self.levels_[c]
             block = codes[c][:, None] == _dummies(levels)
             is_neither = (codes[c][:, None] < 0) & (len(levels) == 2)
             matrix[:, starts[c] : starts[c + 1]] = block + is_neither / 2
-        return matrix
+        return Encoded(matrix, np.r_[owners, coded].astype(int), len(coded))
 
     def wild_cells(self, X: Any) -> dict[str, np.ndarray]:
         """The values that a robust scaling pulls in, by column."""
@@ -143,7 +176,16 @@ def _dummies(levels: list[str]) -> np.ndarray:
 
 
 def stays_sparse(X: Table) -> bool:
-    return sparse.issparse(X) and X.shape[0] * X.shape[1] > _DENSE_CELLS
+    return sparse.issparse(X) and X.shape[0] * X.shape[1] > MOST_DENSE_CELLS
+
+
+def empty_columns(X: Table) -> np.ndarray | None:
+    """Which columns of a large sparse matrix hold nothing."""
+    if not stays_sparse(X):
+        return None
+    empty = np.ones(X.shape[1], bool)
+    empty[X.indices] = False
+    return empty
 
 
 def encoder_for(

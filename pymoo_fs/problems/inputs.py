@@ -1,5 +1,7 @@
 """Checks on what the user gives: the table, its companion columns and the seed."""
 
+import re
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
 
@@ -8,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from pymoo_fs.messages import ParameterError
+from pymoo_fs.scoring.tables import MOST_DENSE_CELLS, labelled
 
 Table = Any  # an array, a sparse array or a DataFrame
 
@@ -15,7 +18,9 @@ Table = Any  # an array, a sparse array or a DataFrame
 def as_table(X: Any) -> Table:
     """`X` as a numeric array, a sparse matrix, or a DataFrame whose columns keep their types."""
     if sparse.issparse(X):
-        X = sparse.csr_array(X)
+        X = labelled(X, getattr(X, "labels", None))
+    elif _is_sparse_frame(X):
+        X = labelled(X.astype(pd.SparseDtype(float, 0)).sparse.to_coo(), X.columns)
     elif hasattr(X, "to_pandas"):  # polars and pyarrow
         X = X.to_pandas()
     elif not isinstance(X, pd.DataFrame):
@@ -38,9 +43,47 @@ def as_table(X: Any) -> Table:
     return X.infer_objects() if has_objects else X
 
 
+def _is_sparse_frame(X: object) -> bool:
+    """Whether it is a frame of numbers that is kept sparse, and would be large if it were not."""
+    if not isinstance(X, pd.DataFrame) or X.size <= MOST_DENSE_CELLS:
+        return False
+    is_sparse = [getattr(dtype, "fill_value", None) == 0 for dtype in X.dtypes]
+    return np.mean(is_sparse) > 0.9 and all(dtype.kind in "biuf" for dtype in X.dtypes)
+
+
+class Names:
+    """The names of a table's columns, made only on request: there may be millions."""
+
+    def __init__(self, X: Table) -> None:
+        self._count = X.shape[1]
+        labels = X.columns if isinstance(X, pd.DataFrame) else getattr(X, "labels", None)
+        self._given = None if labels is None else _as_names(labels.tolist())
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, columns: np.ndarray) -> np.ndarray:
+        """The names at some positions, or under a mask."""
+        if self._given is not None:
+            return self._given[columns]
+        return _as_names((np.flatnonzero(columns) if columns.dtype == bool else columns).tolist())
+
+    def at(self, column: int) -> str:
+        return self[np.array([column])][0]
+
+    def find(self, name: str) -> list[int]:
+        if self._given is not None:
+            return np.flatnonzero(self._given == name).tolist()
+        number = int(name[1:]) if re.fullmatch("x(0|[1-9][0-9]*)", name) else len(self)
+        return [number] if number < len(self) else []
+
+
+def _as_names(labels: Sequence[object]) -> np.ndarray:
+    return np.array([f"x{n}" if type(n) is int else str(n) for n in labels], dtype=object)
+
+
 def column_names(X: Table) -> np.ndarray:
-    names = X.columns.tolist() if isinstance(X, pd.DataFrame) else range(X.shape[1])
-    return np.array([f"x{n}" if type(n) is int else str(n) for n in names], dtype=object)
+    return Names(X)[np.arange(X.shape[1])]
 
 
 def as_column(values: Any, X: Table, parameter: str) -> np.ndarray:

@@ -9,8 +9,8 @@ import numpy as np
 from pymoo.core.problem import Problem
 
 from pymoo_fs.messages import LoneClassNotice, ParameterError
-from pymoo_fs.problems.encoder import encoder_for
-from pymoo_fs.problems.inputs import as_seed, column_names
+from pymoo_fs.problems.encoder import Encoded, empty_columns, encoder_for
+from pymoo_fs.problems.inputs import Names, as_seed
 from pymoo_fs.problems.rankings import rank_features
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.problems.space import SubsetSpace
@@ -18,6 +18,8 @@ from pymoo_fs.problems.task import Model, as_estimator
 from pymoo_fs.scoring import Scorer, Target, take
 from pymoo_fs.scoring.metric import Metric, Scoring, own_positive
 from pymoo_fs.scoring.predictor import CrossValidation
+
+_MOST_BITS = 2**21  # of a mask, beyond which a sparse matrix's empty columns get none
 
 
 class FeatureSelectionProblem(Problem):
@@ -40,7 +42,8 @@ class FeatureSelectionProblem(Problem):
         positive: The class that binary scores are about. None is 1 or True, else the rarer.
         scale: "minmax", "standard", None, or "auto" to suit the model. Under "robust-minmax" and
             "robust-standard", a few wild cells do not decide the scale.
-        exclude: Names or positions of columns that are no features, and have no bit in a mask.
+        exclude: Names, positions or a mask of columns that are no features, and have no bit in a
+            mask. None excludes the empty ones of a sparse matrix with over 2,097,152 columns.
         must_include: Names or positions of the columns that every subset has.
         min_features, max_features: Bounds on the number of features.
         feature_groups: Lists of columns, or a dict of named lists. Each becomes one feature, with
@@ -98,18 +101,21 @@ class FeatureSelectionProblem(Problem):
         self.estimator = as_estimator(estimator, self.target, self.seed)
         self.folds = rows.folds(cv, self.seed)
         limits = must_include, min_features, max_features
-        self.space = SubsetSpace(column_names(rows.X), *limits, feature_groups, costs, exclude)
-        offered = np.flatnonzero(self.space.feature_of >= 0)
+        is_vast = exclude is None and rows.X.shape[1] > _MOST_BITS
+        empty = empty_columns(rows.X) if is_vast else None
+        self.space = SubsetSpace(Names(rows.X), *limits, feature_groups, costs, exclude, empty)
+        offered = self.space.offered
         X = rows.X if len(offered) == rows.X.shape[1] else take(rows.X, columns=offered)
-        self.encoder = encoder_for(self.estimator, X, self.target, scale)
-        self.matrix = self.encoder.fit_transform(X)
-        self.owners = self.space.feature_of[offered[self.encoder.owners_]]
+        metric = Metric(scoring, self.estimator, self.target, self.folds)
+        self.encoder = encoder_for(self.estimator, X, self.target, scale).fit(X)
+        self.matrix, owners, self._n_coded = self.encoder.encoded(
+            X, None if metric.function else self.estimator
+        )
+        self.owners = self.space.owners[owners]
         self.watchers: list[Callable[[np.ndarray, dict[str, Any]], None]] = []  # see each batch
         self.known_rankings: dict[str, np.ndarray] = {}
-        metric = Metric(scoring, self.estimator, self.target, self.folds)
-        trial = CrossValidation(
-            self.estimator, self.matrix, self.target, self.folds, self.seed, metric.function
-        )
+        setting = self.target, self.folds, self.seed, metric.function, self._n_coded
+        trial = CrossValidation(self.estimator, self.matrix, *setting)
         self.scorer = Scorer(trial, self.owners, metric, n_jobs)
         _note_single_rows(self.target)
         super().__init__(n_var=len(self.space), n_obj=2, xl=0, xu=1, vtype=bool)
@@ -141,8 +147,9 @@ class FeatureSelectionProblem(Problem):
     def rankings(self) -> dict[str, np.ndarray]:
         """The features, most promising first, by each of several filters. They cost no budget."""
         if not self.known_rankings:
+            X, owners, _ = Encoded(self.matrix, self.owners, self._n_coded).without_codes()
             self.known_rankings.update(
-                rank_features(self.matrix, self.owners, self.target, self.groups, self.seed)
+                rank_features(X, owners, self.target, self.groups, self.seed)
             )
         return self.known_rankings
 

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from pymoo_fs.problems.encoder import TableEncoder
 from pymoo_fs.problems.neighbourhood import neighbourhood_weights
 from pymoo_fs.scoring import Target
-from pymoo_fs.scoring.threads import one_native_thread
+from pymoo_fs.threads import one_native_thread
 
 _MAX_CELLS = 2**23  # filters work on a dense sample of at most this size
 _MAX_ROWS = 2000
@@ -33,7 +33,7 @@ def rank_features(
     rows = rng.permutation(X.shape[0])[:20_000]
     X, y = X[rows], target.values[rows]
     with one_native_thread():
-        explained = _explained_variance(X, y)
+        explained = explained_variance(X, y)
         order = np.argsort(-explained, kind="stable")
         # The multivariate filters see the columns that fit in the sample; the rest follow.
         n = min(len(y), _MAX_ROWS)
@@ -54,7 +54,7 @@ def rank_features(
     return {name: pd.unique(owners[columns]) for name, columns in orders.items()}
 
 
-def _explained_variance(X: Any, y: np.ndarray) -> np.ndarray:
+def explained_variance(X: Any, y: np.ndarray) -> np.ndarray:
     """The share of each column's variance that y explains. It orders columns as the F-score."""
     if not sparse.issparse(X):
         X = X - X[0]

@@ -8,16 +8,22 @@ from typing import Any
 import numpy as np
 
 from pymoo_fs.messages import ParameterError
+from pymoo_fs.problems.inputs import Names
+
+
+def _is_mask(items: Any) -> bool:
+    return np.ndim(items) == 1 and np.asarray(items).dtype == bool
 
 
 class SubsetSpace:
     """The features that a mask switches, and the limits on a subset.
 
-    A feature is a column, or a group of columns that move together and count as one.
+    A feature is a column, or a group of columns that move together and count as one. `empty`
+    columns are excluded unless they are required or grouped.
 
     Attributes:
         names: Each feature's name.
-        feature_of: The feature that each column belongs to; -1 for an excluded column.
+        offered, owners: The columns that are not excluded, and the feature of each.
         is_grouped: Which columns are in a group.
         required: The mask of the features that every subset has.
         smallest, largest: The bounds on a subset's number of features.
@@ -27,18 +33,24 @@ class SubsetSpace:
 
     def __init__(
         self,
-        columns: np.ndarray,
+        columns: Names,
         must_include: Any = None,
         min_features: int = 1,
         max_features: int | None = None,
         feature_groups: Any = None,
         costs: Any = None,
         exclude: Any = None,
+        empty: np.ndarray | None = None,
     ) -> None:
         self._columns = columns
         self._group_starts: dict[str, int] = {}
-        self._group(feature_groups, self.positions(() if exclude is None else exclude, "exclude"))
-        self.required = self.mask_of([] if must_include is None else must_include, "must_include")
+        must_include = [] if must_include is None else must_include
+        is_offered = ~self.marked(exclude, "exclude")
+        groups = self._groups(feature_groups, is_offered)
+        if empty is not None:
+            is_offered &= ~empty | self.is_grouped | self.marked(must_include, "must_include")
+        self._number(is_offered, groups)
+        self.required = self.mask_of(must_include, "must_include")
         self.costs = None if costs is None else self._costs(costs)
         self.total = len(self) if self.costs is None else float(self.costs.sum())
 
@@ -66,7 +78,7 @@ class SubsetSpace:
         positions = []
         for item in [items] if isinstance(items, str | Integral) else items:
             if isinstance(item, str):
-                found = np.flatnonzero(self._columns == item).tolist()
+                found = self._columns.find(item)
                 if not found and item not in self._group_starts:
                     raise ParameterError(
                         f"{{{argument}}} names {{!r}}, which is not a column of {{X}}", item
@@ -85,59 +97,87 @@ class SubsetSpace:
                 )
         return positions
 
-    def _group(self, groups: Any, excluded: list[int]) -> None:
-        leader, names = np.arange(len(self._columns)), self._columns.copy()
-        taken = set(excluded)
-        listed = [] if groups is None else groups
+    def marked(self, items: Any, argument: str) -> np.ndarray:
+        """The mask of the columns that are given by name, by position or as such a mask."""
+        if _is_mask(items) and len(items) == len(self._columns):
+            return np.array(items)
+        mask = np.zeros(len(self._columns), bool)
+        mask[self.positions(() if items is None else items, argument)] = True
+        return mask
+
+    def _groups(self, given: Any, is_offered: np.ndarray) -> list[tuple[str, list[int]]]:
+        """The name and the columns of each group."""
+        self.is_grouped, groups = np.zeros(len(is_offered), bool), []
+        listed = [] if given is None else given
         for name, members in (
-            groups.items() if isinstance(groups, Mapping) else ((None, g) for g in listed)
+            given.items() if isinstance(given, Mapping) else ((None, g) for g in listed)
         ):
             columns = sorted(set(self.positions(members, "feature_groups")))
-            if not columns or taken.intersection(columns):
+            if not columns or (self.is_grouped[columns] | ~is_offered[columns]).any():
                 raise ParameterError("{feature_groups} must not be empty or share a column")
             if name is None and isinstance(members, str | Integral):
                 raise ParameterError("{feature_groups} must be lists of columns, or a dict of them")
-            taken.update(columns)
-            leader[columns] = columns[0]
-            names[columns[0]] = "+".join(self._columns[columns]) if name is None else str(name)
-            self._group_starts[names[columns[0]]] = columns[0]
-        self.is_grouped = np.isin(np.arange(len(leader)), list(taken.difference(excluded)))
-        leader[excluded] = -1
-        leaders = np.unique(leader[leader >= 0])
-        if not len(leaders):
+            name = "+".join(self._columns[np.array(columns)]) if name is None else str(name)
+            self.is_grouped[columns], self._group_starts[name] = True, columns[0]
+            groups.append((name, columns))
+        return groups
+
+    def _number(self, is_offered: np.ndarray, groups: list[tuple[str, list[int]]]) -> None:
+        self.offered = np.flatnonzero(is_offered)
+        if not len(self.offered):
             raise ParameterError("{X} has no column that may be a feature")
-        self.names = names[leaders]
-        self.feature_of = np.where(leader < 0, -1, np.searchsorted(leaders, leader))
+        leader = self.offered.copy()
+        for _, columns in groups:
+            leader[self.offered.searchsorted(columns)] = columns[0]
+        leaders = self.offered[leader == self.offered]
+        self.names, self.owners = self._columns[leaders], leaders.searchsorted(leader)
+        for name, columns in groups:
+            self.names[leaders.searchsorted(columns[0])] = name
+
+    def features_of(self, columns: Any) -> np.ndarray:
+        """The feature that each of some columns belongs to; -1 for an excluded one."""
+        places = self.offered.searchsorted(columns).clip(max=len(self.offered) - 1)
+        return np.where(self.offered[places] == columns, self.owners[places], -1)
+
+    @property
+    def feature_of(self) -> np.ndarray:
+        return self.features_of(np.arange(len(self._columns)))
 
     def support(self, masks: np.ndarray) -> np.ndarray:
         """Masks over the columns."""
-        return np.asarray(masks, bool)[..., self.feature_of] & (self.feature_of >= 0)
+        masks = np.asarray(masks, bool)
+        support = np.zeros((*masks.shape[:-1], len(self._columns)), bool)
+        support[..., self.offered] = masks[..., self.owners]
+        return support
 
     def _costs(self, costs: Any) -> np.ndarray:
         """A group costs the sum of its columns, unless it is named. An unnamed column costs 1."""
         named = dict(costs.items()) if hasattr(costs, "items") else None
         by_column = np.array(costs if named is None else np.ones(len(self._columns)), dtype=float)
-        if by_column.shape != self._columns.shape:
+        if by_column.shape != (len(self._columns),):
             raise ParameterError(
                 "{costs} must have one value for each of the {} columns", len(self._columns)
             )
         for item, cost in (named or {}).items():
             columns = self.positions(item, "costs")
             if item in self._group_starts:
-                by_column[self.feature_of == self.feature_of[columns[0]]] = 0
+                by_column[self.offered[self.owners == self.features_of(columns[0])]] = 0
             by_column[columns] = cost
         if not (np.isfinite(by_column).all() and by_column.min() >= 0 and by_column.any()):
             raise ParameterError("{costs} must be finite, not negative and not all zero")
-        return np.bincount(self.feature_of + 1, by_column)[1:]
+        return np.bincount(self.owners, by_column[self.offered])
 
     def mask_of(self, items: Any, argument: str) -> np.ndarray:
         """The mask of the features given by name, by column position or as a mask."""
-        if np.ndim(items) == 1 and np.asarray(items).dtype == bool:
+        if _is_mask(items):
             if len(items) == len(self):
                 return np.array(items)
             if len(items) == len(self._columns):
                 items = np.flatnonzero(items)
-        features, mask = self.feature_of[self.positions(items, argument)], np.zeros(len(self), bool)
+        features, mask = (
+            self.features_of(self.positions(items, argument)),
+            np.zeros(len(self), bool),
+        )
         if (features < 0).any():
             raise ParameterError(f"{{{argument}}} names a column that is excluded")
         mask[features] = True

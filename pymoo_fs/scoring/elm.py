@@ -9,7 +9,7 @@ from pymoo_fs.models.papers import KernelELM
 from pymoo_fs.scoring.folds import Layout
 from pymoo_fs.scoring.predictor import CrossValidation, Outcome, Predictor
 from pymoo_fs.scoring.target import Predictions
-from pymoo_fs.scoring.threads import one_native_thread, thread_count, thread_map
+from pymoo_fs.threads import one_native_thread, thread_count, thread_map
 
 _ROWS_PER_THREAD = 128
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Set
 from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.parallel import Parallel, delayed
 
@@ -14,8 +13,9 @@ from pymoo_fs.models.rule import per_class
 from pymoo_fs.scoring.guesser import Guesser
 from pymoo_fs.scoring.metric import weighting
 from pymoo_fs.scoring.predictor import CrossValidation, Outcome, Predictor
+from pymoo_fs.scoring.tables import take
 from pymoo_fs.scoring.target import Predictions, Target
-from pymoo_fs.scoring.threads import one_native_thread, thread_count
+from pymoo_fs.threads import one_native_thread, thread_count
 
 _SECONDS_TO_START_WORKERS = 2.0
 _SECONDS_PER_DISPATCH = 0.05
@@ -48,11 +48,6 @@ def respond(
         decision = np.full(shape, margins.min() - 1)
         decision[0][:, np.searchsorted(target.classes, model.classes_)] = margins
     return Predictions(values, proba, decision, scores)
-
-
-def take(X: Any, rows: Any = slice(None), columns: Any = slice(None)) -> Any:
-    """Rows and columns of a table, by position."""
-    return X.iloc[rows, columns] if isinstance(X, pd.DataFrame) else X[rows][:, columns]
 
 
 class EstimatorPredictor(Predictor):

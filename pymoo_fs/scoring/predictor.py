@@ -17,7 +17,8 @@ Outcome = TypeVar("Outcome")
 class CrossValidation:
     """An estimator, and the encoded rows and the folds to try it on.
 
-    `function` is a scoring function that needs the fitted model itself.
+    `function` is a scoring function that needs the fitted model itself. For k-NN, the last
+    `n_coded` columns may hold the codes of categories.
     """
 
     estimator: BaseEstimator
@@ -26,6 +27,7 @@ class CrossValidation:
     folds: Folds
     seed: int
     function: Callable[..., float] | None = None
+    n_coded: int = 0
 
 
 class Predictor:

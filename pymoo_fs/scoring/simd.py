@@ -147,6 +147,16 @@ def where_below(_: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
 
 
 @intrinsic
+def where_equal(_: Any, a: Any, b: Any, yes: Any) -> Any:
+    """`np.where(a == b, yes, 0)`. NaN equals nothing."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("==", *args[:2]), args[2], args[2].type(None))
+
+    return yes(a, b, yes), emit
+
+
+@intrinsic
 def shift_up(_: Any, vector: Any, lower: Any) -> Any:
     """`vector` moved up one lane, with the top lane of `lower` coming in at the bottom."""
 

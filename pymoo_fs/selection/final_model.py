@@ -21,9 +21,9 @@ from pymoo_fs.problems.scaling import Scaling
 from pymoo_fs.scoring import Target
 from pymoo_fs.scoring.estimators import respond
 from pymoo_fs.scoring.target import Predictions
-from pymoo_fs.scoring.threads import one_native_thread, thread_count, thread_map
 from pymoo_fs.selection.assessment.held_out import class_scores
 from pymoo_fs.selection.model import Recipe
+from pymoo_fs.threads import one_native_thread, thread_count, thread_map
 
 _BATCH = 16_384  # rows
 _CALIBRATION_ROWS, _CALIBRATION_FOLDS = 3000, 3
@@ -69,7 +69,8 @@ class FinalModel:
         if self.classes is None or proba is None:
             return pd.DataFrame({"prediction": values[0]}, X.index)
         columns = {f"p_{label}": p for label, p in zip(self.classes, proba[0].T, strict=True)}
-        return pd.DataFrame({"prediction": self.classes[values[0]], **columns}, X.index)
+        labels = pd.Series(self.classes).take(values[0]).array  # text is typed once for each class
+        return pd.DataFrame({"prediction": labels, **columns}, X.index)
 
     def _predict(self, X: pd.DataFrame) -> Predictions:
         matrix = self.encoder.transform(X)
@@ -81,7 +82,9 @@ class FinalModel:
         outputs = self.form.outputs(matrix)
         if self.classes is None:
             return Predictions(outputs.T)
-        proba = shares = softmax(outputs, axis=1) if self.form.gives == "logits" else outputs
+        proba = shares = (
+            softmax(outputs.T.copy(), axis=0).T if self.form.gives == "logits" else outputs
+        )
         if self.form.gives == "margins":
             proba, shares = (
                 self._odds(outputs),

@@ -1,16 +1,19 @@
 """From a table to a `Selection`: a search on all rows, then the assessment, in the time given."""
 
 import math
+import signal
 import time
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import clone
 
 from pymoo_fs.algorithms import Search
@@ -19,7 +22,7 @@ from pymoo_fs.data.schema import Column
 from pymoo_fs.messages import InterruptedNotice, Notice, ParameterError, counted, first_of
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.selection.assessment import Assessment
-from pymoo_fs.selection.assessment.nested import cross_validate
+from pymoo_fs.selection.assessment.nested import Nested, travels
 from pymoo_fs.selection.assessment.validation import Cohort, as_cohort, validate
 from pymoo_fs.selection.final_model import FinalModel
 from pymoo_fs.selection.interrupts import Interrupts
@@ -31,11 +34,17 @@ from pymoo_fs.selection.selector import ParetoFeatureSelector
 from pymoo_fs.selection.settings import Settings, as_option
 from pymoo_fs.selection.summary import describe_file, summarise
 from pymoo_fs.storage.files import check_csv, check_outputs, csv_bytes, write_files
+from pymoo_fs.threads import thread_count
 
 _LEAST_TO_SEARCH, _LEAST_TO_ASSESS = 10, 20  # rows
 _ASSESSED_PER_SEARCHED = 4  # rows
 _REPORT_SECONDS = 1.5
 _SHORTEST_SEARCH = 0.05  # seconds
+_STOPPERS: dict[int | None, str] = {
+    signal.SIGINT: "Ctrl-C",
+    signal.SIGTERM: "SIGTERM",
+    None: "--max-time",
+}
 
 
 def select_features(
@@ -62,10 +71,12 @@ def select_features(
         >>> predictions = selection.predict("examples/patients.csv")
     """
     outputs = Outputs(out, save, predictions)
-    selection = Job(data, Settings(**options), outputs).run()
+    selection = (job := Job(data, Settings(**options), outputs)).run()
     if (reason := selection.result.partial_reason) is not None:
         warnings.warn(Notice("{}", reason), stacklevel=2)
     outputs.write(selection)
+    if job.interrupts.received == signal.SIGTERM:  # it was meant for the whole program
+        signal.raise_signal(signal.SIGTERM)
     return selection
 
 
@@ -142,8 +153,10 @@ class Job:
                 warnings.simplefilter("ignore", InterruptedNotice)  # `partial` says it
                 self._check_settings()
                 self._prepare()
-                self._search()
-                return self._selection(self._assess() if self.settings.assess else None)
+                with self._folds_under_way() as nested:
+                    self._search()
+                    held = self._assess(nested) if self.settings.assess else None
+                return self._selection(held)
         except ParameterError as error:
             error.spelling = as_option
             raise
@@ -235,6 +248,21 @@ class Job:
                 subjects = [f"row {i}" if pd.isna(n) else str(n) for i, n in enumerate(names)]
         return as_cohort((table[offered], table[data.y.name], subjects), self.prepared)
 
+    def _nested(self, selector: ParetoFeatureSelector) -> Nested:
+        most = _ASSESSED_PER_SEARCHED * self.settings.max_rows
+        with warnings.catch_warnings(action="ignore"):
+            return Nested(selector, self.prepared, self.settings.folds, most)
+
+    def _folds_under_way(self) -> AbstractContextManager[Nested | None]:
+        """The assessment may start beside the search, unless its budget depends on that."""
+        settings, selector = self.settings, self.selector
+        is_shared = thread_count(selector.n_jobs) > 1 and travels(selector, self.prepared.rows)
+        if settings.assess and settings.max_time is None and is_shared:
+            with suppress(ValueError):  # `_assess` meets it again, and keeps the selection
+                selector.n_jobs = (nested := self._nested(selector)).n_jobs
+                return closing(nested)
+        return nullcontext()
+
     def _search(self) -> None:
         settings, selector = self.settings, self.selector
         if settings.max_time is not None:
@@ -254,12 +282,12 @@ class Job:
         self.interrupts.are_allowed, selector.callback = False, None
         scored = f"{selector.n_evals_:,} subset(s)"
         if selector.interrupted_:
-            self.interrupts.happened = True
+            self.interrupts.received = self.interrupts.received or signal.SIGINT
             self.partial = f"The search was interrupted after {scored}; this is the best so far."
         elif selector.timed_out_:
             self._note(f"--max-time ended the search after {scored}, so a rerun may differ.")
 
-    def _assess(self) -> Assessment | None:
+    def _assess(self, nested: Nested | None) -> Assessment | None:
         settings, done = self.settings, 0
 
         def watch(search: Search) -> None:
@@ -275,10 +303,11 @@ class Job:
         if self.selector.timed_out_:
             selector.n_evals = self.selector.budget_
         try:
-            if not self.interrupts.happened and self._seconds_left() > 0:
+            if not self.interrupts.received and self._seconds_left() > 0:
                 with self.interrupts.allowed(), warnings.catch_warnings(action="ignore"):
-                    most = _ASSESSED_PER_SEARCHED * settings.max_rows
-                    held = cross_validate(selector, self.prepared, settings.folds, most)
+                    held = (nested or self._nested(selector)).assessment(
+                        partial(self.on_progress, "Assessing")
+                    )
                     return (
                         held
                         if self.cohort is None
@@ -289,7 +318,7 @@ class Job:
         except (ValueError, MemoryError) as cause:
             text = cause.spelled(as_option) if isinstance(cause, ParameterError) else str(cause)
             self.partial = f"The assessment failed: {text or 'memory ran out'}."
-        stopper = "Ctrl-C" if self.interrupts.happened else "--max-time"
+        stopper = _STOPPERS[self.interrupts.received]
         self.partial = self.partial or f"{stopper} stopped the assessment before it finished."
         return None
 
@@ -297,6 +326,8 @@ class Job:
         selector, schema = self.selector, self.data.schema
         assert schema is not None
         rows = self.prepared.rows.with_columns(selector.get_support(indices=True))
+        if sparse.issparse(rows.X):
+            rows = replace(rows, X=pd.DataFrame(rows.X.toarray(), columns=rows.X.labels))
         result = summarise(
             self.data,
             selector,

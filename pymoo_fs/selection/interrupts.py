@@ -1,4 +1,4 @@
-"""Ctrl-C without losing what is done."""
+"""Ctrl-C and SIGTERM without losing what is done."""
 
 import os
 import signal
@@ -8,21 +8,29 @@ from contextlib import contextmanager
 
 
 class Interrupts:
-    """While `are_allowed`, Ctrl-C raises `KeyboardInterrupt`. Else a first one is only noted."""
+    """While `are_allowed`, either raises `KeyboardInterrupt`. Else a first one is only noted.
+
+    Attributes:
+        received: The signal that came, if any.
+    """
 
     def __init__(self) -> None:
-        self.are_allowed, self.happened = True, False
+        self.are_allowed = True
+        self.received: int | None = None
 
     @contextmanager
     def handled(self) -> Iterator[None]:
         if threading.current_thread() is not threading.main_thread():  # no signal arrives here
             yield
             return
-        previous = signal.signal(signal.SIGINT, self._handle)
+        previous = {
+            kind: signal.signal(kind, self._handle) for kind in (signal.SIGINT, signal.SIGTERM)
+        }
         try:
             yield
         finally:
-            signal.signal(signal.SIGINT, previous)
+            for kind, handler in previous.items():
+                signal.signal(kind, handler)
 
     @contextmanager
     def allowed(self) -> Iterator[None]:
@@ -32,8 +40,8 @@ class Interrupts:
         finally:
             self.are_allowed = False
 
-    def _handle(self, *_: object) -> None:
-        insists, self.happened = self.happened, True
+    def _handle(self, kind: int, _: object) -> None:
+        insists, self.received = self.received, kind
         if self.are_allowed or insists:
             raise KeyboardInterrupt
         # Unbuffered, since the handler may have interrupted another write.

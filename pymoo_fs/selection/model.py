@@ -1,6 +1,5 @@
 """The model that a user gets for a subset."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -16,8 +15,9 @@ from pymoo_fs.models.papers import KernelELM
 from pymoo_fs.models.rule import bare
 from pymoo_fs.problems import FeatureSelectionProblem
 from pymoo_fs.problems.encoder import TableEncoder
-from pymoo_fs.problems.inputs import Table, as_table, column_names
+from pymoo_fs.problems.inputs import Names, Table, as_table, column_names
 from pymoo_fs.problems.rows import Rows
+from pymoo_fs.problems.space import SubsetSpace
 from pymoo_fs.scoring import Folds, take
 from pymoo_fs.scoring.metric import Metric
 from pymoo_fs.scoring.predictor import CrossValidation, predictor_for
@@ -38,7 +38,7 @@ class ColumnPicker(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X = as_table(X)
-        self.n_features_in_, self.names_ = X.shape[1], column_names(X)[self.support]
+        self.n_features_in_, self.names_ = X.shape[1], Names(X)[self.support]
         self.finds_by_name_ = _has_names(X) and X.columns.is_unique
         return self
 
@@ -106,7 +106,8 @@ class Recipe(NamedTuple):
         self,
         rows: Rows,
         split: tuple[np.ndarray, np.ndarray],
-        supports: np.ndarray,
+        space: SubsetSpace,
+        masks: np.ndarray,
         metric: Metric,
         n_jobs: int | None,
     ) -> list[Predictions | None]:
@@ -114,20 +115,14 @@ class Recipe(NamedTuple):
 
         A subset that is empty or fails gives None.
         """
-        (train, test), columns = split, np.flatnonzero(supports.any(axis=0))
-        part = replace(rows, X=take(rows.X, columns=columns)).take(np.r_[train, test])
+        (train, test), is_used = split, np.sum(masks, axis=0)[space.owners] > 0
+        part = rows.with_columns(space.offered[is_used]).take(np.r_[train, test])
         encoder = clone(self.encoder).fit(take(part.X, slice(len(train))))
+        X, owners, n_coded = encoder.encoded(part.X, None if metric.function else self.estimator)
         folds = Folds(len(part), [(None, np.arange(len(train), len(part)))])
-        trial = CrossValidation(
-            self.estimator,
-            encoder.transform(part.X),
-            part.target,
-            folds,
-            self.seed,
-            metric.function,
-        )
-        filled = np.count_nonzero(supports, axis=1) > 0
-        masks = np.ascontiguousarray(supports[filled][:, columns[encoder.owners_]])
+        setting = part.target, folds, self.seed, metric.function, n_coded
+        trial, filled = CrossValidation(self.estimator, X, *setting), space.counts(masks) > 0
+        masks = np.ascontiguousarray(masks[filled][:, space.owners[is_used][owners]])
         found: list[Predictions | None] = []
         for batch in predictor_for(trial).map(lambda p: p, masks, metric.methods, n_jobs):
             failed = isinstance(batch, Exception)
@@ -138,12 +133,15 @@ class Recipe(NamedTuple):
 def check_rows(estimator: BaseEstimator, n_rows: int) -> None:
     """Refuse more rows than a model can be fitted on."""
     model = getattr(bare(estimator), "regressor", bare(estimator))
-    if isinstance(model, KernelELM | KernelRidge) and n_rows > MAX_KERNEL_ROWS:
-        raise ParameterError(
-            "{estimator} holds a matrix of rows x rows, and takes at most {:,} rows, not {:,}",
-            MAX_KERNEL_ROWS,
-            n_rows,
-        )
+    if not isinstance(model, KernelELM | KernelRidge):
+        return
+    why = "{estimator} holds a matrix of rows x rows, and "
+    if n_rows > MAX_KERNEL_ROWS:
+        raise ParameterError(why + "takes at most {:,} rows, not {:,}", MAX_KERNEL_ROWS, n_rows)
+    try:
+        np.empty((2, n_rows, n_rows))  # the solver copies it; untouched, this costs nothing
+    except MemoryError:
+        raise ParameterError(why + "for {:,} rows there is not enough memory", n_rows) from None
 
 
 def fit_model(problem: FeatureSelectionProblem, X: Any, mask: np.ndarray) -> Pipeline:

@@ -15,7 +15,6 @@ from pymoo_fs.models.rule import DecisionRule
 from pymoo_fs.problems import FeatureSelectionProblem
 from pymoo_fs.scoring.ruled import FoldRule
 from pymoo_fs.scoring.target import Predictions
-from pymoo_fs.scoring.threads import one_native_thread, thread_count, thread_map
 from pymoo_fs.selection.default_pick import breadth
 from pymoo_fs.selection.model import Recipe
 from pymoo_fs.selection.picking import Pick
@@ -27,6 +26,7 @@ from pymoo_fs.selection.proposals import (
     screened,
     tree_gains,
 )
+from pymoo_fs.threads import one_native_thread, thread_count, thread_map
 
 # Charges on the logarithm of the loss, each divided by the number of rows:
 _PER_FEATURE, _NOT_LINEAR = 1.0, 15.0

@@ -9,6 +9,7 @@ from pymoo.core.result import Result
 
 from pymoo_fs.messages import ParameterError
 from pymoo_fs.problems import FeatureSelectionProblem
+from pymoo_fs.problems.space import SubsetSpace
 from pymoo_fs.selection.model import Recipe
 
 RULES = ("auto", "min_error", "one_se", "weighted", "stable")
@@ -59,6 +60,18 @@ class Picks:
         self._recipe = auto.recipe
         self.by_rule = {rule: p._replace(recipe=auto.recipe) for rule, p in self.by_rule.items()}
         self.by_rule["auto"] = auto
+
+    def widen(self, space: SubsetSpace) -> None:
+        """Restate all masks in a space that has further features."""
+        places = space.features_of(self.space.offered)
+
+        def widened(masks: np.ndarray) -> np.ndarray:
+            wide = np.zeros((*masks.shape[:-1], len(space)), bool)
+            wide[..., places] = masks
+            return wide
+
+        self.space, self.front = space, widened(self.front)
+        self.by_rule = {rule: p._replace(mask=widened(p.mask)) for rule, p in self.by_rule.items()}
 
     def _row(self, row: int) -> Pick:
         return Pick(self.front[row], float(self._errors[row]), self._recipe)

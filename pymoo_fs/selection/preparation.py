@@ -1,5 +1,6 @@
 """What is settled once for a table, before any search: the split, the candidates, the score."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,7 +12,8 @@ from sklearn.base import BaseEstimator
 from pymoo_fs.messages import ParameterError
 from pymoo_fs.models.needs import suited_scale
 from pymoo_fs.models.rule import with_rule
-from pymoo_fs.problems.inputs import as_seed, column_names, date_columns
+from pymoo_fs.problems.encoder import empty_columns
+from pymoo_fs.problems.inputs import Names, as_seed, column_names, date_columns
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.problems.space import SubsetSpace
 from pymoo_fs.problems.splits import is_count
@@ -38,6 +40,7 @@ class Prepared:
         excluded: Why a column is no candidate, by position.
         given_groups: The user's own groups, for all rows.
         subjects: The names of the subjects, given or found, for all rows.
+        is_empty: Columns that are no candidates and go unlisted, as a sparse matrix's empty ones.
         is_plain: Whether models go without a decision rule and without robust scaling.
     """
 
@@ -46,9 +49,15 @@ class Prepared:
     excluded: dict[int, str]
     scoring: Scoring
     seed: int
-    given_groups: np.ndarray | None = None
-    subjects: pd.Series | None = None
+    given_groups: np.ndarray | None
+    subjects: pd.Series | None
+    is_empty: np.ndarray
     is_plain: bool = False
+
+    @property
+    def is_left_out(self) -> np.ndarray:
+        """Which columns are no candidates. The first release had all."""
+        return _with(self.is_empty & (not self.is_plain), self.excluded)
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, rows=self.rows.take(rows))
@@ -88,18 +97,20 @@ def prepare(
         estimator=selector.estimator,
         positive=own_positive(selector.scoring) if selector.positive is None else selector.positive,
     )
-    seed, names = as_seed(selector.random_state), column_names(rows.X)
-    space = SubsetSpace(names, selector.must_include, feature_groups=selector.feature_groups)
+    seed, names = as_seed(selector.random_state), Names(rows.X)
+    wishes = {name: getattr(selector, name) for name in ("must_include", "feature_groups")}
+    space = SubsetSpace(names, **wishes, empty=empty_columns(rows.X))
     is_wanted = space.support(space.required) | space.is_grouped
-    given = () if selector.exclude is None else selector.exclude
-    excluded = dict.fromkeys(space.positions(given, "exclude"), "excluded")
+    given = np.flatnonzero(space.marked(selector.exclude, "exclude"))
+    excluded = dict.fromkeys(given.tolist(), "excluded")
+    is_empty = ~space.support(np.ones(len(space), bool))
     excluded |= {c: "dates" for c in date_columns(rows.X) if c not in excluded}
     excluded |= {c: "subject" for c in _subject_columns(rows, _name(groups)) if not is_wanted[c]}
 
     splitter = next((cv for cv in (splitter, selector.cv) if not is_count(cv)), None)
     planned, split, withheld, subjects = plan_split(
         rows,
-        ~np.isin(np.arange(len(names)), list(excluded)),
+        ~_with(is_empty, excluded),
         seed,
         look=splitter is None and selector.split == "auto",
         subject=_name(groups),
@@ -108,20 +119,28 @@ def prepare(
     if splitter is not None:
         how = type(splitter).__name__ if hasattr(splitter, "split") else "index pairs"
         split = replace(split, kind="splitter", description=f"Split by {how}, as given.")
-    if len(excluded | withheld) < len(names):
+    if len(excluded | withheld) < len(space.offered):
         excluded |= {c: why for c, why in withheld.items() if not is_wanted[c]}
     if selector.costs is None and selector.initial is None:
-        offered = np.delete(np.arange(len(names)), list(excluded))
+        offered = np.flatnonzero(~_with(is_empty, excluded))
         offered = offered[np.argsort(~is_wanted[offered], kind="stable")]
-        sample = take(rows.X, rows.sample(_TWIN_ROWS, seed), offered)
+        sample = rows.X if len(rows) <= _TWIN_ROWS else take(rows.X, rows.sample(_TWIN_ROWS, seed))
+        is_all = np.array_equal(offered, np.arange(len(names)))
+        sample = sample if is_all else take(sample, columns=offered)
         twins = {offered[c]: offered[first] for c, first in find_twins(sample).items()}
         spare = len(offered) - len(twins) >= selector.min_features
         excluded |= {
-            c: f"copy of {names[t]}" for c, t in twins.items() if spare and not is_wanted[c]
+            c: f"copy of {names.at(t)}" for c, t in twins.items() if spare and not is_wanted[c]
         }
     scoring = selector.scoring or default_scoring(rows.target)
     subjects = subjects if groups is None else pd.Series(np.ravel(groups))
-    return Prepared(planned, split, excluded, scoring, seed, rows.groups, subjects)
+    return Prepared(planned, split, excluded, scoring, seed, rows.groups, subjects, is_empty)
+
+
+def _with(mask: np.ndarray, columns: Collection[int]) -> np.ndarray:
+    mask = mask.copy()
+    mask[list(columns)] = True
+    return mask
 
 
 def _name(column: object) -> str | None:

@@ -14,7 +14,7 @@ from pymoo_fs.models.rule import bare
 from pymoo_fs.models.tunable import Examples
 from pymoo_fs.problems import FeatureSelectionProblem
 from pymoo_fs.scoring import take
-from pymoo_fs.scoring.threads import one_native_thread
+from pymoo_fs.threads import one_native_thread
 
 LONGEST_PATH = 60  # features
 _SCREENED = 300  # features that the lasso sees

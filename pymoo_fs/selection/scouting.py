@@ -4,7 +4,6 @@ The cost of k-NN grows with the square of the rows, and a quarter of them is eno
 features matter. Which subset of those is best takes all rows, but few tries.
 """
 
-import copy
 import time
 
 import numpy as np
@@ -64,7 +63,7 @@ def _sample_problem(
         return None
     size = max(int(_ROW_SHARE * n_rows), _LEAST_SCOUTED)
     try:
-        scout = Searcher(copy.copy(settings).set_params(max_rows=size), searcher.whole)
+        scout = searcher.on(searcher.whole, max_rows=size)
         sample = scout.problem_for(model, is_short=searcher.chooses_model)
     except ValueError:  # the user's folds or score may not suit so few rows
         return None

@@ -18,7 +18,10 @@ from pymoo_fs.algorithms.core.adapter import as_search
 from pymoo_fs.algorithms.core.budget import Limits, limits_of
 from pymoo_fs.messages import InterruptedNotice, Notice, ParameterError
 from pymoo_fs.problems import FeatureSelectionProblem
+from pymoo_fs.problems.categories import MAX_LEVELS, categorical_columns
 from pymoo_fs.problems.encoder import stays_sparse
+from pymoo_fs.problems.inputs import Names
+from pymoo_fs.problems.space import SubsetSpace
 from pymoo_fs.problems.task import Model
 from pymoo_fs.scoring.metric import takes_any_predictions
 from pymoo_fs.selection.default_pick import Consensus, default_pick
@@ -27,6 +30,7 @@ from pymoo_fs.selection.model import Recipe
 from pymoo_fs.selection.picking import Pick, Picks
 from pymoo_fs.selection.preparation import Prepared
 from pymoo_fs.selection.progress import watching
+from pymoo_fs.selection.screening import MOST_SEARCHED, weakest
 from pymoo_fs.storage.checkpoint import Checkpoint
 from pymoo_fs.storage.released import last_as_positive
 
@@ -36,6 +40,7 @@ if TYPE_CHECKING:
 N_EVALS = 2000
 _NEIGHBOURS = 5
 _SHORT = 100  # features, in the searches of the default
+_MOST_LEVEL_CELLS = 2**24  # in the 0/1 columns of categories
 _PASSED_ON = (
     "must_include",
     "min_features",
@@ -52,6 +57,7 @@ class Searcher:
 
     Attributes:
         chooses_model: Whether the final model is to be chosen too. `problem` is then k-NN's.
+        space: The features before screening, if `problem` has only the best of them.
         model: The model of `problem`.
         n_evals: The subsets that its searches scored.
         budget: The `n_evals` that would repeat them, if a number does.
@@ -59,11 +65,17 @@ class Searcher:
         interrupted, timed_out: Whether Ctrl-C or the time limit ended one.
     """
 
-    def __init__(self, settings: "ParetoFeatureSelector", prepared: Prepared) -> None:
+    def __init__(
+        self, settings: "ParetoFeatureSelector", prepared: Prepared, screens: bool = True
+    ) -> None:
         self.settings, self.whole = settings, prepared
         positions = prepared.rows.sample(settings.max_rows, prepared.seed)
         rows, self.folds = prepared.rows.take_with_folds(positions, settings.cv, prepared.seed)
         self.sample = replace(prepared, rows=rows)
+        self.is_left_out = prepared.is_left_out
+        self.space: SubsetSpace | None = None
+        if screens:
+            self._screen()
         is_open = settings.estimator is None and not prepared.is_plain and self._has_fast_models
         self.chooses_model = is_open and self.folds.smallest_train >= _NEIGHBOURS
         self.model = "linear" if is_open and not self.chooses_model else settings.estimator
@@ -73,11 +85,32 @@ class Searcher:
         self.inherited: np.ndarray | None = None
         self.interrupted = self.timed_out = False
 
+    def _screen(self) -> None:
+        """Leave out the weakest of very many columns, unless the settings single any out."""
+        settings = self.settings
+        own = settings.costs, settings.feature_groups, settings.initial
+        if self.sample.is_plain or any(given is not None for given in own):
+            return
+        if np.count_nonzero(~self.is_left_out) > MOST_SEARCHED > 2 * settings.min_features:
+            limits = settings.must_include, settings.min_features, settings.max_features
+            self.space = SubsetSpace(Names(self.sample.rows.X), *limits, exclude=self.is_left_out)
+            free = self.space.offered[~self.space.required]
+            self.is_left_out[weakest(self.sample.rows, free)] = True
+
     @property
     def _has_fast_models(self) -> bool:
-        """The compiled scorers need a dense matrix, and a score of any predictions."""
+        """The linear scorers need a dense matrix of some size, and a score of any predictions."""
         X, scoring = self.sample.rows.X, self.sample.scoring
-        return takes_any_predictions(scoring) and not stays_sparse(X)
+        levels = sum(
+            min(column.nunique(), MAX_LEVELS) for column in categorical_columns(X).values()
+        )
+        is_dense = not stays_sparse(X) and levels * X.shape[0] <= _MOST_LEVEL_CELLS
+        return takes_any_predictions(scoring) and is_dense
+
+    def on(self, prepared: Prepared, **changes: Any) -> "Searcher":
+        """A searcher of the same features on other rows, or with other settings."""
+        settings = copy.copy(self.settings).set_params(**changes)
+        return Searcher(settings, replace(prepared, is_empty=self.is_left_out), screens=False)
 
     def problem_for(self, model: Model, is_short: bool = False) -> FeatureSelectionProblem:
         """The problem under a model. Its subsets may be kept short, if the user set no limit."""
@@ -100,7 +133,7 @@ class Searcher:
             sample_weight=target.weights,
             positive=target.positive_label,
             scale=scale,
-            exclude=list(sample.excluded),
+            exclude=self.is_left_out,
             random_state=sample.seed,
             **options,
         )

@@ -2,6 +2,7 @@
 
 import warnings
 from numbers import Integral, Real
+from time import monotonic
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pymoo_fs.messages import ParameterError, SampleNotice, WildCellNotice, counted, first_of
-from pymoo_fs.problems.inputs import Table, as_table, column_names
+from pymoo_fs.problems.inputs import Names, Table, as_table, column_names
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.problems.task import Model
 from pymoo_fs.scoring import take
@@ -45,7 +46,7 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         algorithm: A registered name, or an instance of this package's or pymoo's algorithms.
         n_evals: The subsets to score, in all searches together. None is 2,000, all of them for
             "exhaustive", and a few promising ones for a model without a compiled scorer.
-        max_time: The seconds that searching and picking may take.
+        max_time: The seconds that a fit may take, before its final model.
         patience: Stop after this many generations in which the front did not change.
         pick: "auto", "min_error", "one_se", "weighted", "stable", or a number of features.
         initial: A subset for "guided" to start from: names, positions or a mask.
@@ -148,10 +149,14 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
             time: Each row's date or order, to test forward in time.
         """
         self._validate_params()
-        return self.fit_prepared(prepare(self, X, y, groups, sample_weight, time))
+        started = monotonic()
+        return self.fit_prepared(prepare(self, X, y, groups, sample_weight, time), started=started)
 
-    def fit_prepared(self, prepared: Prepared, on_all_rows: bool = True) -> Self:
+    def fit_prepared(
+        self, prepared: Prepared, on_all_rows: bool = True, started: float | None = None
+    ) -> Self:
         """`fit` for prepared rows. `estimator_` may keep to the search's sample."""
+        started = started or monotonic()
         self._validate_params()
         check_pick(self.pick)
         self._check_columns(prepared.rows.X, reset=True)
@@ -165,13 +170,13 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
             searcher = searcher.resumed()
         prepared, problem = searcher.whole, searcher.problem
         _note_wild_cells(searcher)
-        result, self.picks_ = search(searcher)
+        result, self.picks_ = search(searcher, started)
         self.n_evals_, self.budget_ = searcher.n_evals, searcher.budget
         self.interrupted_, self.timed_out_ = searcher.interrupted, searcher.timed_out
 
         self.task_, self.scoring_ = problem.task, problem.scoring
         self.positive_, self.split_ = problem.target.positive_label, prepared.split
-        self.excluded_ = {self._names[c]: why for c, why in sorted(prepared.excluded.items())}
+        self.excluded_ = {self._names.at(c): why for c, why in sorted(prepared.excluded.items())}
         self.n_rows_searched_ = problem.folds.n_rows
         self._chooses_model = searcher.chooses_model
         self._is_weighted = problem.target.weights is not None
@@ -198,7 +203,7 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         """The model that it would give for another subset, on the rows that it was fitted on."""
         recipe = self.pick_.recipe
         if self._chooses_model and (mask != self.pick_.mask).any():
-            searcher = Searcher(self, prepared)
+            searcher = Searcher(self, prepared, screens=False)
             recipe = (
                 ModelChoice(searcher.problem_for("linear"), searcher.problem)
                 .for_subset(mask)
@@ -221,7 +226,7 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
             X = X.set_axis(column_names(X), axis=1)
         validate_data(self, X, skip_check_array=True, reset=reset)
         if reset:
-            self._names = column_names(X)
+            self._names = Names(X)
 
     def transform(self, X: Any) -> Any:
         """The selected columns as they are, unscaled."""
@@ -263,7 +268,7 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
 
 
 def _note_wild_cells(searcher: Searcher) -> None:
-    offered = np.flatnonzero(searcher.problem.space.feature_of >= 0)
+    offered = searcher.problem.space.offered
     if wild := searcher.problem.encoder.wild_cells(take(searcher.sample.rows.X, columns=offered)):
         found = [
             f"{counted(len(v), 'cell')} such as {v[0]:g} in {name!r}" for name, v in wild.items()

@@ -1,6 +1,5 @@
 """How the selector spends its budget: on one search, on choosing a model too, or on a shortlist."""
 
-import copy
 import time
 from dataclasses import replace
 
@@ -19,16 +18,18 @@ from pymoo_fs.selection.shortlist import Shortlist, promising_subsets
 
 RESAMPLES, _LEFT_OUT = 11, 0.3  # for the stable pick
 _SEARCH_TIME = 0.8  # of max_time; the pick may need the rest
+_LEAST_TIME = 0.25  # of max_time, however long it took to prepare
 _TIME_OF_EACH = 0.35  # of that, for each of two searches whose models are still to be compared
 _LEAST_TO_SHARE, _EVALS_TO_PROPOSE = 20, 250
 _FEW_SUBSETS = 15  # which a slow model may as well try all of
 _PER_SLOW_FEATURE = 3.0
 
 
-def search(searcher: Searcher) -> tuple[Result, Picks]:
-    """A front and its picks. Ctrl-C keeps the best so far."""
+def search(searcher: Searcher, started: float) -> tuple[Result, Picks]:
+    """A front and its picks, for a fit that `started` then. Ctrl-C keeps the best so far."""
     is_stable, seconds = searcher.settings.pick == "stable", searcher.settings.max_time
     if seconds is not None:
+        seconds = max(started + seconds - time.monotonic(), _LEAST_TIME * seconds)
         seconds *= _SEARCH_TIME / (1 + RESAMPLES * is_stable)
     result, picks = _once(searcher, seconds)
     if is_stable:
@@ -37,6 +38,8 @@ def search(searcher: Searcher) -> tuple[Result, Picks]:
             mask = stable_subset(result.problem, masks)
             pick = Pick(mask, float(result.problem.evaluate(mask)[0]), pick.recipe)
         picks.by_rule["stable"] = pick
+    if searcher.space is not None:
+        picks.widen(searcher.space)
     return result, picks
 
 
@@ -44,7 +47,7 @@ def _resampled_picks(searcher: Searcher, seconds: float | None) -> list[np.ndarr
     sample, masks = searcher.sample, list[np.ndarray]()
     while len(masks) < RESAMPLES and not searcher.interrupted:
         kept, _ = sample.rows.set_aside(_LEFT_OUT, [sample.seed, len(masks)])
-        other = Searcher(searcher.settings, sample.take(kept))
+        other = searcher.on(sample.take(kept))
         try:
             masks.append(_once(other, seconds)[1].by_rule["auto"].mask)
         except KeyboardInterrupt:
@@ -108,12 +111,10 @@ def _with_model_choice(searcher: Searcher, seconds: float | None) -> tuple[Resul
 def _with_shortlist(searcher: Searcher, seconds: float | None) -> tuple[Result, Picks]:
     """Let the fast models propose subsets, and fit the slow one only on those."""
     settings, slow, start = searcher.settings, searcher.problem, time.monotonic()
-    quiet = copy.copy(settings).set_params(
-        estimator=None, scale="auto", callback=None, verbose=False
-    )
+    quiet = {"estimator": None, "scale": "auto", "callback": None, "verbose": False}
     scoring = searcher.whole.scoring
     scoring = scoring if takes_any_predictions(scoring) else default_scoring(slow.target)
-    fast = Searcher(quiet, replace(searcher.whole, scoring=scoring))
+    fast = searcher.on(replace(searcher.whole, scoring=scoring), **quiet)
     linear, masks = fast.problem_for("linear", True), []
     linear.known_rankings = fast.problem.known_rankings
     for problem in (fast.problem, linear):

@@ -1,5 +1,7 @@
 """Writing files that are whole or absent, and CSV that a spreadsheet will not execute."""
 
+import codecs
+import io
 import os
 import tempfile
 import uuid
@@ -7,10 +9,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 from pymoo_fs.messages import ParameterError
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_LONG = 20_000  # rows
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
@@ -70,10 +75,30 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     safe = table.rename(columns=_as_text)
     for position, dtype in enumerate(table.dtypes):
         if dtype.kind == "O":
-            safe.isetitem(position, table.iloc[:, position].map(_as_text, na_action="ignore"))
+            safe.isetitem(position, _defused(table.iloc[:, position]))
+    body = _quickly(safe) if len(safe) > _LONG and safe.shape[1] > 1 else b""
     # With this terminator, cells that hold either kind of line break are quoted.
-    text = safe.to_csv(index=False, lineterminator="\r\n")
-    return text_bytes(text if text.isascii() else "\ufeff" + text)  # the mark that Excel needs
+    text = text_bytes(safe[: 0 if body else None].to_csv(index=False, lineterminator="\r\n")) + body
+    return text if text.isascii() else codecs.BOM_UTF8 + text  # the mark that Excel needs
+
+
+def _quickly(table: pd.DataFrame) -> bytes:
+    """The rows by Arrow, which writes numbers ten times faster; nothing if a cell needs quotes."""
+    flags = table.select_dtypes("bool").columns
+    options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="none")
+    try:
+        arrays = pa.Table.from_pandas(table.astype(dict.fromkeys(flags, str)), preserve_index=False)
+        pyarrow.csv.write_csv(arrays, buffer := io.BytesIO(), options)
+    except (pa.ArrowException, ValueError):
+        return b""
+    return buffer.getvalue().replace(b"\n", b"\r\n")
+
+
+def _defused(cells: pd.Series) -> pd.Series:
+    is_text = len(cells) > _LONG and pd.api.types.is_string_dtype(cells)
+    if is_text and not cells.str.lstrip().str.startswith(_FORMULA_STARTS).any():
+        return cells
+    return cells.map(_as_text, na_action="ignore")
 
 
 def _as_text(cell: object) -> object:

@@ -15,11 +15,11 @@ from pymoo_fs.messages import UnseenValueNotice
 from pymoo_fs.problems import FeatureSelectionProblem
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.scoring import Folds
-from pymoo_fs.scoring.threads import one_native_thread
 from pymoo_fs.selection.assessment.held_out import HeldOut, classification_metrics
 from pymoo_fs.selection.model import fit_model
 from pymoo_fs.storage.store import Record
 from pymoo_fs.study.protocol import Protocol
+from pymoo_fs.threads import one_native_thread
 
 _rehearsed: set[str] = set()
 

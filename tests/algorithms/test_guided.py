@@ -10,6 +10,7 @@ from pymoo_fs.algorithms import Guided
 from pymoo_fs.algorithms.guided.breeder import Breeder, Brood
 from pymoo_fs.algorithms.guided.subsets import Lists, Scored
 from pymoo_fs.algorithms.guided.surrogate import optimistic_guess
+from pymoo_fs.problems.inputs import Names
 from pymoo_fs.problems.space import SubsetSpace
 
 X, y = make_classification(80, 30, random_state=0)
@@ -53,7 +54,7 @@ def test_the_children_that_promise_most_are_scored(monkeypatch):
 
 
 def breeder_of(**limits):
-    space = SubsetSpace(np.array([f"x{c}" for c in range(40)], object), **limits)
+    space = SubsetSpace(Names(np.empty((0, 40))), **limits)
     return Breeder(space, {"given": np.arange(40)[::-1]}, np.random.default_rng(0))
 
 

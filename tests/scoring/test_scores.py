@@ -25,7 +25,7 @@ from pymoo_fs.classifiers import KernelELM, WeightedKNN
 from pymoo_fs.scoring import estimators, formulas
 from pymoo_fs.scoring.cache import MaskCache
 from pymoo_fs.scoring.knn.votes import KNNPredictor
-from pymoo_fs.scoring.threads import thread_count
+from pymoo_fs.threads import thread_count
 
 UNCOMPILED = LogisticRegression(fit_intercept=False)
 MASK = np.arange(10) % 3 != 1

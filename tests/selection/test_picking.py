@@ -1,10 +1,12 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import make_classification
 
 from pymoo_fs import FeatureSelectionProblem, ParetoFeatureSelector
+from pymoo_fs.problems.inputs import Names
 from pymoo_fs.problems.space import SubsetSpace
 from pymoo_fs.selection.default_pick import Consensus
 from pymoo_fs.selection.model import fit_model
@@ -41,7 +43,9 @@ def test_the_final_model_of_a_file_sorted_by_class_has_no_bias():
     ],
 )
 def test_stable_subset_by_hand(limits, expected):
-    problem = SimpleNamespace(space=SubsetSpace(np.array(list("abcd"), object), **limits))
+    problem = SimpleNamespace(
+        space=SubsetSpace(Names(pd.DataFrame(columns=list("abcd"))), **limits)
+    )
     masks = np.array([[1, 0, 1, 0], [1, 0, 1, 1], [0, 0, 1, 0]], bool)
     assert np.flatnonzero(stable_subset(problem, masks)).tolist() == expected
 

@@ -20,6 +20,7 @@ _PLACES = 20  # of each such size in the urn of parents
 _MEMORY = 128  # recent subsets that the surrogate learns from, besides the parents
 _FLOOR = 0.05  # added to merits before taking logarithms
 _PREFIX_RATIO = 1.5  # between the sizes of the first subsets
+_LONG_PREFIX = 1000  # a longer one needs half as many rows as it has features
 _WORST = 100  # times the typical score: a failed subset is merely very bad
 _SIZE_SPREAD, _SIZE_SPREAD_PER_FEATURE = 0.4, 0.2  # of the parents' sizes around the front's
 
@@ -68,7 +69,8 @@ class Guided(Search):
         self.units: np.ndarray | None = None
         self.uses_losses = self.problem.scorer.keeps_losses = True
         if np.ndim(self.initial) < 2:
-            masks += list(space.prefixes(self.problem.rankings().values(), _PREFIX_RATIO))
+            longest = max(_LONG_PREFIX, 2 * self.problem.folds.n_rows)
+            masks += list(space.prefixes(self.problem.rankings().values(), _PREFIX_RATIO, longest))
         return self.propose(self.breeder.orphans(space.repair(np.array(masks), self.rng)))
 
     def given(self) -> list[np.ndarray]:

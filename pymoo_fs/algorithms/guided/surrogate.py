@@ -5,7 +5,7 @@ from scipy.linalg import blas, lapack
 
 from pymoo_fs.algorithms.guided.subsets import Lists
 from pymoo_fs.scoring.jit import inlined, kernel
-from pymoo_fs.scoring.threads import one_native_thread
+from pymoo_fs.threads import one_native_thread
 
 _NOISE = 0.05
 _PRIOR_VARIANCE = 2  # each of the two kernels is 1 on its diagonal

@@ -12,7 +12,7 @@ from pymoo_fs.scoring.knn.shortlist import CHUNK, merge, scan
 from pymoo_fs.scoring.knn.sieve import plan_for
 from pymoo_fs.scoring.knn.tiles import pack, prepare
 from pymoo_fs.scoring.knn.tree import build, query
-from pymoo_fs.scoring.threads import thread_map
+from pymoo_fs.threads import thread_map
 
 
 def _shape(layout: Layout) -> tuple[int, bytes]:
@@ -23,10 +23,11 @@ class Neighbours:
     """The neighbour search on a dense matrix.
 
     Rows are numbered in a seeded shuffle, and a tie in distance goes to the lower number.
-    `shuffle[number]` is the row that carries a number.
+    `shuffle[number]` is the row that carries a number. The last `n_coded` columns hold codes of
+    levels, or NaN for none, and count as a 0/1 column for each level would.
     """
 
-    def __init__(self, X: np.ndarray, folds: Folds, k: int, seed: int) -> None:
+    def __init__(self, X: np.ndarray, folds: Folds, k: int, seed: int, n_coded: int = 0) -> None:
         self.k = k
         self.shuffle = np.random.default_rng(seed).permutation(folds.n_rows)
         numbers = np.argsort(self.shuffle).astype(np.int32)
@@ -38,15 +39,16 @@ class Neighbours:
         self.pairs = sum(int((len(order) - end).sum()) for order, _, end in self._layouts)
         shapes = {_shape(layout): layout for layout in self._layouts}
         self._plans = {key: plan_for(key[0], layout.end, k) for key, layout in shapes.items()}
-        self._store(X[self.shuffle])
+        self._store(X[self.shuffle], n_coded)
 
-    def _store(self, X: np.ndarray) -> None:
-        self._table = np.ascontiguousarray(X.T, dtype=float)
-        self._prepared = prepare(self._table, self._layouts[0].order)
+    def _store(self, X: np.ndarray, n_coded: int = 0) -> None:
+        self._table = np.ascontiguousarray(X, dtype=float)
+        self._prepared = prepare(self._table, X.shape[1] - n_coded, self._layouts[0].order)
         # A column of few distinct values counts as a fraction of a dimension.
-        sample = self._table[:, :256]
-        repeats = (sample[:, 1:] == sample[:, :-1]).mean(axis=1)
+        sample = self._table[:256]
+        repeats = (sample[1:] == sample[:-1]).mean(axis=0)
         self._dimensions = np.clip(-np.log(repeats + 1e-9) / 3, 1 / 3, 1)
+        self._dimensions[self._prepared.plain :] = np.inf  # a tree cannot split codes
 
     def find(self, masks: np.ndarray, threads: int = 1) -> np.ndarray:
         """Neighbours' numbers, [mask, test row, k]. `threads` share the work on each mask."""
@@ -74,7 +76,7 @@ class Neighbours:
 
     def _by_tree(self, columns: np.ndarray, layout: Layout, threads: int, out: np.ndarray) -> None:
         points = np.empty((len(layout.order), len(columns) + 2))
-        points[:, :-2] = self._table[columns].T[layout.order]
+        points[:, :-2] = self._table[:, columns][layout.order]
         points[:, -2], points[:, -1] = layout.order, np.arange(len(points))
         tree = (points, *build(points), tuple(layout))
         thread_map(lambda part: query(*tree, out, part, threads), range(threads), threads)
@@ -89,17 +91,18 @@ class Neighbours:
     def _by_scan(self, columns: np.ndarray, layout: Layout, threads: int, out: np.ndarray) -> None:
         table, parts, (near, who) = self._table, range(threads), self._shortlists(layout, threads)
         packed = pack(self._prepared, columns, layout.order)
-        meeting = (*packed, layout.order, layout.end, self.k)
+        meeting = (packed, layout.order, layout.end, self.k)
         thread_map(lambda p: scan(*meeting, near[p], who[p], p, threads), parts, threads)
         for p in parts[1:]:
             merge(near[0], who[0], near[p], who[p])
-        lists = (*packed, tuple(layout), near[0], who[0])
+        lists = (packed, tuple(layout), near[0], who[0])
         thread_map(lambda p: settle(table, columns, *lists, out, p, threads), parts, threads)
 
     def distances(self, mask: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
         """Each test row's distance from each of its `neighbours` under one mask."""
-        squares = np.zeros(neighbours.shape)
-        measure(self._table, np.flatnonzero(mask), self._queries, neighbours, squares)
+        squares, columns = np.empty(neighbours.shape), np.flatnonzero(mask).astype(np.uint32)
+        plain = np.count_nonzero(mask[: self._prepared.plain])
+        measure(self._table, plain, columns, self._queries, neighbours, squares)
         return np.sqrt(squares)
 
 
@@ -108,14 +111,16 @@ class SparseNeighbours(Neighbours):
 
     _DENSE_COLUMNS = 256
 
-    def _store(self, X: sparse.sparray) -> None:
+    def _store(self, X: sparse.sparray, n_coded: int = 0) -> None:
         self._matrix = sparse.csc_array(X)
 
     def find(self, masks: np.ndarray, threads: int = 1) -> np.ndarray:
         return np.array([self._find_one(self._matrix[:, mask], threads) for mask in masks])
 
     def _find_one(self, X: sparse.sparray, threads: int) -> np.ndarray:
-        if X.shape[1] > self._DENSE_COLUMNS:
+        # To a row with values, all the rows without any tie, and the kernel measures each anew.
+        n, filled = X.shape[0], len(np.unique(X.indices))
+        if X.shape[1] > self._DENSE_COLUMNS or filled * (n - filled) * X.shape[1] > 15 * n * n:
             return np.concatenate([self._find_wide(X.tocsr(), lay) for lay in self._layouts])
         dense = Neighbours.__new__(Neighbours)
         dense.k, dense._layouts, dense._plans = self.k, self._layouts, self._plans

@@ -16,6 +16,7 @@ from pymoo_fs.scoring.knn.tiles import (
     QUERIES,
     TILE,
     Columns,
+    Packed,
     fill_tile,
     lanes_from,
     pack,
@@ -41,20 +42,28 @@ def enter(keys: np.ndarray, key: Any) -> None:
 
 
 @inlined
-def _offer(keys: np.ndarray, table: np.ndarray, columns: np.ndarray, a: Any, b: Any) -> None:
+def _square(table: np.ndarray, columns: np.ndarray, plain: int, a: Any, b: Any) -> float:
+    """The squared distance of two rows. The columns after the first `plain` hold codes."""
+    total, a, b = 0.0, np.uint32(a), np.uint32(b)
+    for f in range(plain):
+        total += (table[a, columns[f]] - table[b, columns[f]]) ** 2
+    for f in range(plain, len(columns)):
+        ours, theirs = table[a, columns[f]], table[b, columns[f]]
+        total += ((ours >= 0) + (theirs >= 0)) * (ours != theirs)
+    return total
+
+
+@inlined
+def _offer(keys: np.ndarray, table: Any, columns: np.ndarray, plain: int, a: Any, b: Any) -> None:
     """Enter b among the sorted `keys` of a's nearest, if it belongs there."""
-    total = 0.0
-    for column in columns:
-        total += (table[column, np.uint32(a)] - table[column, np.uint32(b)]) ** 2
-    enter(keys, key_of(total, b))
+    enter(keys, key_of(_square(table, columns, plain, a, b), b))
 
 
 @kernel
 def settle(
     table: np.ndarray,
     columns: np.ndarray,
-    panels: np.ndarray,
-    halves: np.ndarray,
+    packed: Packed,
     layout: Any,
     near: np.ndarray,
     who: np.ndarray,
@@ -63,7 +72,7 @@ def settle(
     parts: int,
 ) -> None:
     """Write the numbers of each query row's neighbours to `out`, in no particular order."""
-    order, begin, end = layout
+    (order, begin, end), (panels, halves, plain, _) = layout, packed
     k, g = out.shape[1], rounding(panels)
     keys, tile = np.empty((QUERIES, k), np.int64), np.empty(TILE, np.float32)
     limit, number_limit = np.empty(QUERIES, np.float32), np.empty(QUERIES, np.int32)
@@ -86,7 +95,7 @@ def settle(
                     sure += 1
                 slot = sure
                 while near[i, slot] < limit[r]:
-                    _offer(keys[r, sure:], table, columns, order[i], who[i, slot])
+                    _offer(keys[r, sure:], table, columns, plain, order[i], who[i, slot])
                     slot += 1
                 for slot in range(sure, k):
                     out[i, slot] = keys[r, slot] & NUMBER
@@ -95,7 +104,7 @@ def settle(
 
         # More partners are within reach than a shortlist holds: look at all of them again.
         for p in range(len(panels)):
-            fill_tile(panels, halves, group, p, tile)
+            fill_tile(packed, group, p, tile)
             for r in range(size):
                 i = group + r
                 hits = lanes_below(load(tile, r * PANEL, PANEL), repeat(limit, r, PANEL))
@@ -104,7 +113,14 @@ def settle(
                     continue
                 hits &= lanes_from(end[i], p) | ~lanes_from(begin[i], p)
                 while hits:
-                    _offer(keys[r], table, columns, order[i], order[p * PANEL + lowest_bit(hits)])
+                    _offer(
+                        keys[r],
+                        table,
+                        columns,
+                        plain,
+                        order[i],
+                        order[p * PANEL + lowest_bit(hits)],
+                    )
                     hits &= hits - 1
                 if keys[r, -1] <= NUMBER:  # k duplicates: only a lower number can beat one
                     number_limit[r] = keys[r, -1]
@@ -135,25 +151,23 @@ def search(
         for column in range(masks.shape[1]):
             chosen[count] = column
             count += masks[m, column]
-        panels, halves = pack(prepared, chosen[:count], order)
-        is_left[m] = not sieve(panels, halves, order, plan, tiles, out.shape[2], near, who)
+        packed = pack(prepared, chosen[:count], order)
+        is_left[m] = not sieve(packed, order, plan, tiles, out.shape[2], near, who)
         if not is_left[m]:
-            settle(table, chosen[:count], panels, halves, layout, near, who, out[m], part, parts)
+            settle(table, chosen[:count], packed, layout, near, who, out[m], part, parts)
     return is_left
 
 
 @kernel
 def measure(
     table: np.ndarray,
+    plain: int,
     columns: np.ndarray,
     rows: np.ndarray,
     neighbours: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Add the squared distance between each of `rows` and each of its neighbours to `out`."""
-    for column in columns:
-        values = table[column]
-        for i in range(len(rows)):
-            own = values[np.uint32(rows[i])]
-            for slot in range(neighbours.shape[1]):
-                out[i, slot] += (own - values[np.uint32(neighbours[i, slot])]) ** 2
+    """Write the squared distance between each of `rows` and each of its neighbours to `out`."""
+    for i in range(len(rows)):
+        for slot in range(neighbours.shape[1]):
+            out[i, slot] = _square(table, columns, plain, rows[i], neighbours[i, slot])

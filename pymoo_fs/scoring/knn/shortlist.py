@@ -9,7 +9,16 @@ from typing import Any
 import numpy as np
 
 from pymoo_fs.scoring.jit import inlined, kernel
-from pymoo_fs.scoring.knn.tiles import PANEL, QUERIES, TILE, fill_tile, lanes_from, reach, rounding
+from pymoo_fs.scoring.knn.tiles import (
+    PANEL,
+    QUERIES,
+    TILE,
+    Packed,
+    fill_tile,
+    lanes_from,
+    reach,
+    rounding,
+)
 from pymoo_fs.scoring.simd import (
     lanes_below,
     load,
@@ -66,8 +75,7 @@ def _limit(near: np.ndarray, row: Any, k: int, halves: np.ndarray, g: Any) -> An
 
 @kernel
 def scan(
-    panels: np.ndarray,
-    halves: np.ndarray,
+    packed: Packed,
     order: np.ndarray,
     end: np.ndarray,
     k: int,
@@ -81,7 +89,7 @@ def scan(
     Query row i meets the rows from `end[i]` on. With several `parts`, each takes its share of the
     pairs and fills lists of its own.
     """
-    n_queries, g = len(near), rounding(panels)
+    panels, halves, n_queries, g = packed.panels, packed.halves, len(near), rounding(packed.panels)
     tile, limit = np.empty(TILE, np.float32), np.empty(len(halves), np.float32)
     for i in range(len(limit)):
         limit[i] = np.inf if i < n_queries else -np.inf
@@ -93,7 +101,7 @@ def scan(
             for i in range(block, min(block + BLOCK, n_queries), QUERIES):
                 if end[i] >= first + PANEL:
                     break
-                fill_tile(panels, halves, i, p, tile)
+                fill_tile(packed, i, p, tile)
                 ours, theirs = passing(tile, 0, limit, i, first)
                 if i + QUERIES > n_queries or end[i + QUERIES - 1] > first:
                     allowed = 0

@@ -11,7 +11,7 @@ import numpy as np
 
 from pymoo_fs.scoring.jit import inlined, kernel
 from pymoo_fs.scoring.knn.shortlist import CHUNK, empty, insert, passing
-from pymoo_fs.scoring.knn.tiles import PANEL, QUERIES, SPAN, TILE, add_span, reach, rounding
+from pymoo_fs.scoring.knn.tiles import PANEL, QUERIES, SPAN, TILE, Packed, add_span, reach, rounding
 from pymoo_fs.scoring.simd import count_bits, load, lowest_bit, maximum, minimum, repeat, store
 
 _MOST_TILES = 2**14  # 4 MB
@@ -71,21 +71,19 @@ def _note(tiles: np.ndarray, at: int, i: int, first: int, ours: Any, theirs: Any
 
 
 @kernel
-def _measure(
-    panels: np.ndarray, halves: np.ndarray, plan: Plan, tiles: np.ndarray, k: int
-) -> np.ndarray:
+def _measure(packed: Packed, plan: Plan, tiles: np.ndarray, k: int) -> np.ndarray:
     """Fill the tiles, and give each row a distance within which it has k partners."""
-    size, corners = len(halves), plan.corners
+    size, width, corners = len(packed.halves), packed.panels.shape[1], plan.corners
     ours, theirs = np.empty((size, PANEL), np.float32), np.empty((PANEL, size), np.float32)
     lowest, lanes = np.empty((k, size), np.float32), np.empty(PANEL, np.float32)
     empty(ours)
     empty(theirs)
     empty(lowest)
-    for start in range(0, panels.shape[1], SPAN):
+    for start in range(0, width, SPAN):
         for t in range(len(tiles)):
             i, first = corners[t, 0], corners[t, 1]
-            add_span(panels, halves, i, first >> 4, start, tiles, t * TILE)
-            if start + SPAN >= panels.shape[1]:
+            add_span(packed, i, first >> 4, start, tiles, t * TILE)
+            if start + SPAN >= width:
                 if plan.barred[t, QUERIES - 1]:
                     _bar(tiles, t, plan.barred)
                 _note(tiles, t * TILE, i, first, ours, theirs)
@@ -101,8 +99,7 @@ def _measure(
 
 @kernel
 def sieve(
-    panels: np.ndarray,
-    halves: np.ndarray,
+    packed: Packed,
     order: np.ndarray,
     plan: Plan,
     tiles: np.ndarray,
@@ -111,9 +108,9 @@ def sieve(
     who: np.ndarray,
 ) -> bool:
     """Fill the shortlists as `scan` does, unless many rows tie. `tiles` has room for the plan's."""
-    limit, corners, g = _measure(panels, halves, plan, tiles, k), plan.corners, rounding(panels)
+    limit, corners, g = _measure(packed, plan, tiles, k), plan.corners, rounding(packed.panels)
     for row in range(len(limit)):
-        limit[row] = reach(limit[row], halves[row], g) if row < len(near) else -np.inf
+        limit[row] = reach(limit[row], packed.halves[row], g) if row < len(near) else -np.inf
     empty(near)
 
     # Which tiles have pairs to enter is unforeseeable, so they are listed without a branch.

@@ -13,7 +13,7 @@ from pymoo_fs.scoring.jit import kernel
 from pymoo_fs.scoring.knn.neighbours import Neighbours, SparseNeighbours
 from pymoo_fs.scoring.predictor import CrossValidation, Outcome, Predictor
 from pymoo_fs.scoring.target import Predictions
-from pymoo_fs.scoring.threads import thread_count, thread_map
+from pymoo_fs.threads import thread_count, thread_map
 
 # Work is counted in multiply-adds. Keeping a row's shortlist costs about as much as this many:
 _WORK_PER_ROW = 4000
@@ -81,7 +81,7 @@ class KNNPredictor(Predictor):
                 k,
             )
         kind = SparseNeighbours if sparse.issparse(trial.X) else Neighbours
-        self._neighbours = kind(trial.X, folds, k, trial.seed)
+        self._neighbours = kind(trial.X, folds, k, trial.seed, trial.n_coded)
         self._y = target.values[self._neighbours.shuffle]
         self._n_classes = target.n_classes
         self._n_tests = len(folds.rows)

@@ -17,7 +17,7 @@ from pymoo_fs.scoring.linear.scalers import scaler_and_model, scaler_factors
 from pymoo_fs.scoring.linear.softmax import fill_probabilities, fill_winners
 from pymoo_fs.scoring.predictor import CrossValidation, Outcome, Predictor
 from pymoo_fs.scoring.target import Predictions
-from pymoo_fs.scoring.threads import one_native_thread, thread_count, thread_map
+from pymoo_fs.threads import one_native_thread, thread_count, thread_map
 
 Summary = TypeVar("Summary")
 

@@ -1,15 +1,17 @@
 """The held-out figures of fitted selectors, beside their baselines."""
 
 from collections.abc import Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.metrics import confusion_matrix
+from sklearn.pipeline import Pipeline
 
 from pymoo_fs.data import leaking_columns
-from pymoo_fs.problems.inputs import column_names
+from pymoo_fs.problems.inputs import Names
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.scoring import take
 from pymoo_fs.scoring.guesser import Guesser
@@ -22,20 +24,39 @@ from pymoo_fs.selection.assessment.diagnostics import (
 from pymoo_fs.selection.assessment.held_out import HeldOut, Tested, classification_metrics
 from pymoo_fs.selection.assessment.result import TOO_FEW, Comparison, is_scarce
 from pymoo_fs.selection.assessment.uncertainty import Jackknife
+from pymoo_fs.selection.dependence import Split
 from pymoo_fs.selection.preparation import Prepared
 from pymoo_fs.selection.selector import ParetoFeatureSelector
 
 _COMPARISONS: dict[int, Comparison] = {1: "better", -1: "worse", 0: "unclear"}
+_FAILURES = (ValueError, ArithmeticError, MemoryError)  # after which only a baseline is missing
+
+
+class Fitted(NamedTuple):
+    """A selector, and the models that it would give for all, the required and no features."""
+
+    selector: ParetoFeatureSelector
+    everything: Pipeline | None
+    required: Pipeline | None
+    guesser: Guesser
+
+    @classmethod
+    def of(cls, selector: ParetoFeatureSelector, training: Prepared) -> Self:
+        def model_for(mask: np.ndarray) -> Pipeline | None:
+            with suppress(*_FAILURES):
+                return selector.model_for(mask, training) if mask.any() else None
+            return None
+
+        required = selector.picks_.space.required
+        models = model_for(np.ones_like(required)), model_for(required)
+        return cls(selector, *models, Guesser.of(training.rows.target))
 
 
 def held_out_findings(
-    judge: HeldOut,
-    fits: Sequence[ParetoFeatureSelector],
-    trainings: Sequence[Prepared],
-    positions: np.ndarray,
+    judge: HeldOut, folds: Sequence[Fitted], split: Split, positions: np.ndarray
 ) -> dict[str, Any]:
-    """The fields of an `Assessment` that the test rows decide. Each fit is of one fold."""
-    metric, truth, space = judge.metric, judge.truth, fits[0].picks_.space
+    """The fields of an `Assessment` that the test rows decide."""
+    metric, truth, fits = judge.metric, judge.truth, [fold.selector for fold in folds]
     ours = judge.test([fit.estimator_ for fit in fits], in_full=True)
     jackknife = Jackknife(judge.rows, judge.folds, is_slow=not metric.has_formula)
     values = jackknife.values(ours)
@@ -48,16 +69,14 @@ def held_out_findings(
             jackknife.compare(gain, values, jackknife.values(rival), metric.is_rate)
         ]
 
-    def with_features(mask: np.ndarray) -> Tested | None:
-        try:
-            pairs = zip(fits, trainings, strict=True)
-            return judge.test([fit.model_for(mask, training) for fit, training in pairs])
-        except (ValueError, ArithmeticError, MemoryError):  # only this baseline is missing
-            return None
+    def tested(models: list[Pipeline | None]) -> Tested | None:
+        with suppress(*_FAILURES):
+            return None if any(model is None for model in models) else judge.test(models)
+        return None
 
-    everything = with_features(np.ones(len(space), bool))
-    required = with_features(space.required) if space.required.any() else None
-    dummy, guesses = baselines(judge, [Guesser.of(t.rows.target) for t in trainings], ours)
+    everything = tested([fold.everything for fold in folds])
+    required = tested([fold.required for fold in folds])
+    dummy, guesses = baselines(judge, [fold.guesser for fold in folds], ours)
     n_minority = _minority(judge)
     found = {
         "error": ours.error,
@@ -77,9 +96,7 @@ def held_out_findings(
         and all(versus(guess) == "better" for guess in guesses),
         "n_rows": len(judge.rows),
         "n_units": jackknife.n_units,
-        "unit": "row"
-        if judge.rows.groups is None or trainings[0].split.kind == "copies"
-        else "subject",
+        "unit": "row" if judge.rows.groups is None or split.kind == "copies" else "subject",
         "n_minority": n_minority,
         "predictions": prediction_table(ours.predicted, judge, positions),
         "curves": curves_of(ours.predicted, truth),
@@ -121,4 +138,4 @@ def leaks_among(rows: Rows, support: np.ndarray) -> list[str]:
     }
     frame = frame.set_axis(range(frame.shape[1]), axis=1).astype(kinds).rename(columns=str)
     y = pd.Series(rows.target.values, dtype="category" if rows.target.n_classes else float)
-    return column_names(rows.X)[support][list(map(int, leaking_columns(frame, y)))].tolist()
+    return Names(rows.X)[support][list(map(int, leaking_columns(frame, y)))].tolist()

@@ -2,9 +2,11 @@
 
 import copy
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
+from inspect import isroutine
 from typing import Any
 
 import numpy as np
@@ -13,17 +15,22 @@ from sklearn import model_selection as splitters
 from sklearn.base import clone
 
 from pymoo_fs.messages import Notice, ParameterError, SampleNotice, UnseenValueNotice
+from pymoo_fs.problems.rows import Rows
 from pymoo_fs.problems.splits import DEFAULT_FOLDS, is_count
 from pymoo_fs.scoring import Folds
-from pymoo_fs.selection.assessment.findings import held_out_findings, leaks_among
+from pymoo_fs.selection import crew
+from pymoo_fs.selection.assessment.findings import Fitted, held_out_findings, leaks_among
 from pymoo_fs.selection.assessment.held_out import HeldOut
 from pymoo_fs.selection.assessment.result import Assessment
 from pymoo_fs.selection.assessment.subsets import errors_by_size_and_effects
 from pymoo_fs.selection.assessment.validation import as_cohort, validate
 from pymoo_fs.selection.preparation import Prepared, prepare
 from pymoo_fs.selection.selector import ParetoFeatureSelector
+from pymoo_fs.threads import one_native_thread, thread_count
 
 MAX_ROWS = 20_000
+_MOST_CELLS_TO_SEND = 2**24
+_KNOWN_HOMES = {"builtins", "numpy", "sklearn", "pymoo_fs"}
 
 # These take rows or groups at random, as a number of folds does.
 _AT_RANDOM = (
@@ -72,7 +79,8 @@ def assess(
         )
     prepared = prepare(selector, X, y, groups, sample_weight, time, splitter=cv)
     cohort = None if validation is None else as_cohort(validation, prepared)
-    internal = cross_validate(selector, prepared, cv, max_rows)
+    with closing(Nested(selector, prepared, cv, max_rows)) as nested:
+        internal = nested.assessment()
     if cohort is None:
         return internal
     with each_notice_once():
@@ -80,33 +88,69 @@ def assess(
         return validate(fitted, prepared, cohort, internal)
 
 
-def cross_validate(
-    selector: ParetoFeatureSelector, prepared: Prepared, cv: Any, max_rows: int | None
-) -> Assessment:
-    """`assess` for rows that are already prepared."""
-    positions = prepared.rows.sample(max_rows, prepared.seed, class_floor=10)
-    if len(positions) < len(prepared.rows):
-        text = "The assessment uses a sample of {:,} rows; {max_rows} changes that."
-        warnings.warn(SampleNotice(text, len(positions)), stacklevel=3)
-    rows, folds = prepared.rows.take_with_folds(positions, _outer(selector.cv, cv), prepared.seed)
-    if len(folds) < 2:
-        raise ParameterError(
-            "{cv} must give at least two folds, for an interval and a stability index"
-        )
-    prepared, template = replace(prepared, rows=rows), clone(selector).set_params(checkpoint=None)
+class Nested:
+    """`assess` for prepared rows. Helper processes, where they suit, start on the folds at once.
 
-    with each_notice_once():
-        fits = [_fit(clone(template), prepared.take(train)) for train, _ in folds]
-        if rows.time is None and _is_forward(folds):
-            rows = replace(rows, time=np.arange(len(rows)))
-        # A fold of a few subjects or dates has too little variance of its own for an R².
-        folds.are_pooled |= rows.target.classes is None and not (
-            rows.groups is None and rows.time is None
+    Attributes:
+        n_jobs: The threads that are left for this process meanwhile.
+    """
+
+    def __init__(
+        self, selector: ParetoFeatureSelector, prepared: Prepared, cv: Any, max_rows: int | None
+    ) -> None:
+        self._positions = positions = prepared.rows.sample(max_rows, prepared.seed, class_floor=10)
+        if len(positions) < len(prepared.rows):
+            text = "The assessment uses a sample of {:,} rows; {max_rows} changes that."
+            warnings.warn(SampleNotice(text, len(positions)), stacklevel=3)
+        rows, folds = prepared.rows.take_with_folds(
+            positions, _outer(selector.cv, cv), prepared.seed
         )
-        judge = HeldOut(rows, folds, prepared.scoring, fits[0].estimator_[-1])
-        trainings = [prepared.take(train) for train, _ in folds]
-        found = held_out_findings(judge, fits, trainings, positions)
-        by_size, effects = errors_by_size_and_effects(judge, fits)
+        if len(folds) < 2:
+            raise ParameterError(
+                "{cv} must give at least two folds, for an interval and a stability index"
+            )
+        self._prepared, self._folds = replace(prepared, rows=rows), folds
+        helpers = crew.call(selector.n_jobs, len(folds)) if travels(selector, rows) else []
+        self.n_jobs = thread_count(selector.n_jobs) // (1 + len(helpers))
+        template = clone(selector).set_params(checkpoint=None, n_jobs=self.n_jobs)
+        tasks = [partial(_fit, template, self._prepared, train) for train, _ in folds]
+        self._crew = crew.Crew(tasks, helpers)
+
+    def close(self) -> None:
+        self._crew.stop()
+
+    def assessment(self, on_progress: Callable[[float], None] = lambda share: None) -> Assessment:
+        with each_notice_once(), one_native_thread() if self.n_jobs == 1 else nullcontext():
+            fitted = self._crew.outcomes(on_progress)
+            return _assessment(self._prepared, self._folds, self._positions, fitted)
+
+
+def travels(selector: ParetoFeatureSelector, rows: Rows) -> bool:
+    """Whether a fit is the same in another process: none of the user's code or clocks is in it."""
+    model = selector.estimator
+    parts = [model, *(model.get_params().values() if hasattr(model, "get_params") else ())]
+    homes = {
+        (part if isroutine(part) else type(part)).__module__.partition(".")[0]
+        for part in (*parts, selector.scoring, selector.cv)
+    }
+    is_quiet = selector.callback is selector.max_time is None and not selector.verbose
+    is_known = selector.algorithm == "guided" and homes <= _KNOWN_HOMES
+    return is_quiet and is_known and rows.X.size <= _MOST_CELLS_TO_SEND
+
+
+def _assessment(
+    prepared: Prepared, folds: Folds, positions: np.ndarray, fitted: list[Fitted]
+) -> Assessment:
+    rows, fits = prepared.rows, [fold.selector for fold in fitted]
+    if rows.time is None and _is_forward(folds):
+        rows = replace(rows, time=np.arange(len(rows)))
+    # A fold of a few subjects or dates has too little variance of its own for an R².
+    folds.are_pooled |= rows.target.classes is None and not (
+        rows.groups is None and rows.time is None
+    )
+    judge = HeldOut(rows, folds, prepared.scoring, fits[0].estimator_[-1])
+    found = held_out_findings(judge, fitted, prepared.split, positions)
+    by_size, effects = errors_by_size_and_effects(judge, fits)
     space, masks = fits[0].picks_.space, np.array([fit.pick_.mask for fit in fits])
     return Assessment(
         **found,
@@ -140,10 +184,11 @@ def _is_forward(folds: Folds) -> bool:
     return all(train.max() < test.min() for train, test in folds)
 
 
-def _fit(selector: ParetoFeatureSelector, prepared: Prepared) -> ParetoFeatureSelector:
-    if selector.fit_prepared(prepared).interrupted_:
+def _fit(template: ParetoFeatureSelector, prepared: Prepared, train: np.ndarray) -> Fitted:
+    selector, training = clone(template), prepared.take(train)
+    if selector.fit_prepared(training).interrupted_:
         raise KeyboardInterrupt
-    return selector
+    return Fitted.of(selector, training)
 
 
 @contextmanager

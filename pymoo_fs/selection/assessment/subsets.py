@@ -7,6 +7,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from pymoo_fs.scoring.cache import mask_keys
 from pymoo_fs.scoring.guesser import Guesser
 from pymoo_fs.scoring.target import Predictions
 from pymoo_fs.selection.assessment.held_out import HeldOut
@@ -58,9 +59,10 @@ def _predict(
     judge: HeldOut, fold: int, fit: ParetoFeatureSelector, masks: np.ndarray
 ) -> list[Predictions | None]:
     """Each mask's predictions by the fold's own model. No feature at all is the dummy."""
-    distinct, inverse = np.unique(masks, axis=0, return_inverse=True)
-    supports, split = fit.picks_.space.support(distinct), judge.folds[fold]
-    found = fit.pick_.recipe.try_out(judge.rows, split, supports, judge.metric, fit.n_jobs)
+    _, first, inverse = np.unique(np.array(mask_keys(masks), object), True, True)
+    distinct = masks[first]
+    space, split = fit.picks_.space, judge.folds[fold]
+    found = fit.pick_.recipe.try_out(judge.rows, split, space, distinct, judge.metric, fit.n_jobs)
     if not distinct[0].any():
         with suppress(AttributeError), warnings.catch_warnings(action="ignore"):
             found[0] = judge.respond(Guesser.of(judge.rows.target.take(split[0])), fold)

@@ -11,7 +11,7 @@ from pymoo_fs.messages import ParameterError, counted, first_of
 from pymoo_fs.problems.inputs import Table, as_column, as_table, column_names
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.scoring import Folds
-from pymoo_fs.selection.assessment.findings import held_out_findings
+from pymoo_fs.selection.assessment.findings import Fitted, held_out_findings
 from pymoo_fs.selection.assessment.held_out import HeldOut
 from pymoo_fs.selection.assessment.result import Assessment
 from pymoo_fs.selection.dependence import Split
@@ -96,7 +96,9 @@ def validate(
     )
     how = f"The selection is tested on a validation cohort of {counted(len(rows), 'row')}."
     blank: dict[str, Any] = dict.fromkeys(("auc", "auc_interval", "brier", "brier_interval"))
-    found = blank | held_out_findings(judge, [fitted], [prepared], positions)
+    found = blank | held_out_findings(
+        judge, [Fitted.of(fitted, prepared)], prepared.split, positions
+    )
     return replace(
         internal,
         **found,

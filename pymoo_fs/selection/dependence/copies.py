@@ -6,9 +6,12 @@ from scipy import sparse
 
 from pymoo_fs.problems.categories import categorical_columns
 from pymoo_fs.problems.inputs import Table
+from pymoo_fs.scoring import take
 
 _MOST_CHECKED = 500  # repeated rows
 _MOST_COLUMNS = 300  # with more, two rows are not equal by chance
+_WIDE = 4000  # columns, of which a look at a part rules out most copies and twins
+_TOP_ROWS = 20
 
 
 def as_numbers(X: Table) -> np.ndarray:
@@ -45,6 +48,11 @@ def find_copies(X: Table) -> np.ndarray | None:
         codes = pd.factorize(np.where(is_short, np.arange(len(rows), dtype=np.uint64), rows))[0]
         return codes if codes.max() + 1 < len(codes) else None
 
+    if (
+        X.shape[1] > _WIDE
+        and find_copies(take(X, columns=slice(0, None, 2 * X.shape[1] // _WIDE))) is None
+    ):
+        return None
     numbers = as_numbers(X)
     columns = np.flatnonzero(~_number_the_rows(numbers[:5000]))
     if not len(columns):
@@ -75,22 +83,33 @@ def _number_the_rows(numbers: np.ndarray) -> np.ndarray:
 
 def find_twins(X: Table) -> dict[int, int]:
     """Each column that repeats an earlier one, also in other units, and that earlier column."""
-    if sparse.issparse(X) or X.shape[0] < 20:
+    if sparse.issparse(X) or X.shape[0] < _TOP_ROWS:
         return {}
-    numbers, words = as_numbers(X), categorical_columns(X)
+    suspects = np.arange(X.shape[1])
+    if X.shape[1] > _WIDE:
+        unit, runs = _directions(as_numbers(take(X, slice(_TOP_ROWS))))
+        suspects = np.flatnonzero((np.bincount(runs)[runs] > 1) | np.isnan(unit[0]))
+        X = take(X, columns=suspects)
+    numbers, words, twins = as_numbers(X), categorical_columns(X), dict[int, int]()
+    (unit, runs), gaps = _directions(numbers), ~np.isfinite(numbers)
+    firsts = np.unique(runs, return_index=True)[1][runs]
+    for c in np.flatnonzero(firsts != np.arange(len(runs))).tolist():
+        first = int(firsts[c])
+        is_same_kind = (c in words) == (first in words) and (gaps[:, c] == gaps[:, first]).all()
+        if is_same_kind and abs(unit[:, c] @ unit[:, first]) > 1 - 1e-12:
+            twins[int(suspects[c])] = int(suspects[first])
+    return twins
+
+
+def _directions(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The centred columns at length 1, and a number from 0 for each that twins share."""
     gaps = ~np.isfinite(numbers)
     with np.errstate(all="ignore"):
         means = numbers.sum(axis=0, where=~gaps) / (~gaps).sum(axis=0)
-        centred = np.where(gaps, 0, numbers - means)
-        unit = centred / np.sqrt(np.einsum("ij,ij->j", centred, centred))
+        unit = np.where(gaps, 0, numbers - means)
+        unit /= np.sqrt(np.einsum("ij,ij->j", unit, unit))
     # Twins have the same projection on any direction, up to its sign.
     marks = np.abs(np.random.default_rng(0).normal(size=len(unit)) @ unit)
-    order, twins = np.argsort(marks), dict[int, int]()
-    runs = np.r_[0, np.cumsum(~(np.diff(marks[order]) < 1e-9))]
-    for run in np.flatnonzero(np.bincount(runs) > 1):
-        first, *others = sorted(order[runs == run].tolist())
-        for c in others:
-            is_same_kind = (c in words) == (first in words) and (gaps[:, c] == gaps[:, first]).all()
-            if is_same_kind and abs(unit[:, c] @ unit[:, first]) > 1 - 1e-12:
-                twins[c] = first
-    return twins
+    order, runs = np.argsort(marks), np.zeros(len(marks), int)
+    runs[order[1:]] = np.cumsum(~(np.diff(marks[order]) < 1e-9))
+    return unit, runs

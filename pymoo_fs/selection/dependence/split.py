@@ -10,15 +10,20 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from pymoo_fs.messages import Notice, Spelling, as_keyword, counted
-from pymoo_fs.problems.inputs import as_steps, column_names
+from pymoo_fs.problems.inputs import Names, as_steps
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.scoring import take
 from pymoo_fs.selection.dependence.clues import Clue, date_clues, subject_clues
-from pymoo_fs.selection.dependence.copies import find_copies
+from pymoo_fs.selection.dependence.copies import as_numbers, find_copies
 from pymoo_fs.selection.dependence.dates import LEAST_DATES, Timeline
-from pymoo_fs.selection.dependence.subjects import Subjects, find_subjects, subject_codes
+from pymoo_fs.selection.dependence.subjects import (
+    Subjects,
+    are_numberings,
+    find_subjects,
+    subject_codes,
+)
 
-_MOST_ROWS = 20_000  # that are examined
+_MOST_ROWS, _MOST_COLUMNS = 20_000, 4000  # that are examined
 _BIRTH = re.compile(r"birth|born|\bdob\b|_dob|dob_", re.IGNORECASE)
 
 
@@ -142,10 +147,17 @@ def _subjects(
     """The likeliest subjects among all that is not a date."""
     if sparse.issparse(rows.X):
         return None, None
-    names, dated = column_names(rows.X), {c for clue in dates for c in clue.columns}
-    columns = np.delete(np.arange(len(names)), list(dated))
+    names, is_examined = Names(rows.X), np.ones(len(is_feature), bool)
+    if len(names) > _MOST_COLUMNS:  # fractions name nobody, and some of them show who is alike
+        top = as_numbers(take(rows.X, examined[:10]))
+        is_examined = are_numberings(np.where(top == -1, np.nan, top))  # a missing word's code
+        is_examined[:: len(names) // _MOST_COLUMNS] = True
+    is_examined[[c for clue in dates for c in clue.columns]] = False
+    columns = np.flatnonzero(is_examined)
     others = subject_clues(rows.X, but=dates)
-    table = pd.DataFrame(take(rows.X, examined, columns)).set_axis(names[columns], axis=1)
+    table = pd.DataFrame(
+        take(rows.X, examined if len(examined) < len(rows) else slice(None), columns)
+    ).set_axis(names[columns], axis=1)
     parts = [table, *(clue.values.iloc[examined].rename(clue.name) for clue in others)]
     found = find_subjects(
         pd.concat([part.reset_index(drop=True) for part in parts], axis=1),
@@ -158,7 +170,7 @@ def _subjects(
     if found.column >= len(columns):
         return found, others[found.column - len(columns)]
     c = int(columns[found.column])
-    return found, Clue(names[c], pd.DataFrame(take(rows.X, columns=[c])).iloc[:, 0], (c,))
+    return found, Clue(names.at(c), pd.DataFrame(take(rows.X, columns=[c])).iloc[:, 0], (c,))
 
 
 def _subject_sentence(rows: Rows, name: str | None, found: Subjects | None) -> str:

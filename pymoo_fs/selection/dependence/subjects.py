@@ -68,12 +68,12 @@ def _is_coded(column: pd.Series) -> bool:
     return "id" in name_words(str(column.name)) or all(any(map(str.isdigit, v)) for v in values)
 
 
+def are_numberings(values: np.ndarray) -> np.ndarray:
+    return ~((values > np.floor(values)) | (values < 0)).any(axis=0)
+
+
 def _repeating(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The columns that could number enough subjects, and how many values they have."""
-
-    def are_numberings(values: np.ndarray) -> np.ndarray:
-        return ~((values > np.floor(values)) | (values < 0)).any(axis=0)
-
     columns = np.flatnonzero(are_numberings(numbers[:50]))
     ordered = np.sort(numbers[:, columns], axis=0)
     levels = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
