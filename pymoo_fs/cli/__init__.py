@@ -1,5 +1,6 @@
 """The `pymoo-fs` command. A command imports the numerical stack only when it runs."""
 
+import gc
 import sys
 
 import typer
@@ -26,8 +27,11 @@ for command in (
 
 
 def main() -> None:
+    # Imports make a million objects, and looking for cycles in them would take a second in all.
+    gc.set_threshold(50_000)
     try:
         app()
     finally:
+        gc.freeze()
         if crew := sys.modules.get("pymoo_fs.selection.crew"):
             crew.dismiss()  # or the exit would wait for any that is still starting

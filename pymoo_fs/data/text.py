@@ -9,6 +9,7 @@ import re
 import sys
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -32,7 +33,8 @@ def opened(path: Path) -> io.BufferedIOBase:
 def read_text(path: Path, encoding: str | None) -> tuple[bytes, list[str]]:
     """Return the file's text as UTF-8, and a notice if its bytes do not show their encoding."""
     with failing_as("The file cannot be read, or is cut short"), opened(path) as file:
-        content = file.read(MAX_BYTES + 1)
+        step = max(path.stat().st_size, 2**24)  # A read allocates all that it is asked for.
+        content = b"".join(islice(iter(partial(file.read, step), b""), MAX_BYTES // step + 1))
     check_size(size=len(content))
     return as_utf8(content, encoding)
 

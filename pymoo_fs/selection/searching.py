@@ -18,7 +18,7 @@ from pymoo_fs.algorithms.core.adapter import as_search
 from pymoo_fs.algorithms.core.budget import Limits, limits_of
 from pymoo_fs.messages import InterruptedNotice, Notice, ParameterError
 from pymoo_fs.problems import FeatureSelectionProblem
-from pymoo_fs.problems.categories import MAX_LEVELS, categorical_columns
+from pymoo_fs.problems.categories import MAX_LEVELS, columns_at
 from pymoo_fs.problems.encoder import stays_sparse
 from pymoo_fs.problems.inputs import Names
 from pymoo_fs.problems.space import SubsetSpace
@@ -101,9 +101,8 @@ class Searcher:
     def _has_fast_models(self) -> bool:
         """The linear scorers need a dense matrix of some size, and a score of any predictions."""
         X, scoring = self.sample.rows.X, self.sample.scoring
-        levels = sum(
-            min(column.nunique(), MAX_LEVELS) for column in categorical_columns(X).values()
-        )
+        words = columns_at(X, {c for c, dtype in enumerate(getattr(X, "dtypes", ())) if dtype.kind == "O"})
+        levels = sum(min(v.nunique(), MAX_LEVELS) for c, v in words.items() if not self.is_left_out[c])
         is_dense = not stays_sparse(X) and levels * X.shape[0] <= _MOST_LEVEL_CELLS
         return takes_any_predictions(scoring) and is_dense
 

@@ -14,12 +14,12 @@ from pymoo_fs.selection import from_table
 def press_at(monkeypatch):
     """Press Ctrl-C at the start of the nth call of a method."""
 
-    def arrange(owner, method, nth):
+    def arrange(owner, method, nth, kind=signal.SIGINT):
         original, calls = getattr(owner, method), count(1)
 
         def pressed(*args, **kwargs):
             if next(calls) == nth:
-                signal.raise_signal(signal.SIGINT)
+                signal.raise_signal(kind)
             return original(*args, **kwargs)
 
         monkeypatch.setattr(owner, method, pressed)
@@ -42,11 +42,18 @@ def test_ctrl_c_in_the_search(press_at, result, tmp_path):
 @pytest.mark.parametrize(("method", "nth"), [("_adopt", 1), ("fit_prepared", 3)])
 def test_ctrl_c_after_the_search_keeps_its_pick(method, nth, press_at, select):
     press_at(ParetoFeatureSelector, method, nth)
-    run = select()
+    run = select("--jobs", 1)
     assert run.exit_code == 130
     assert run.stdout.startswith("PARTIAL RESULT. Ctrl-C stopped the assessment")
     assert "  a\n  b\n" in run.stdout
     assert "Held-out error" not in run.stdout
+
+
+def test_sigterm_in_the_assessment_keeps_the_pick(press_at, result):
+    press_at(ParetoFeatureSelector, "fit_prepared", 2, signal.SIGTERM)
+    found = result("--jobs", 1, status=143)
+    assert (found["selected"], found["partial"]) == (["a", "b"], True)
+    assert "SIGTERM stopped the assessment" in found["partial_reason"]
 
 
 def test_ctrl_c_before_any_score(press_at, select, tmp_path):
@@ -89,7 +96,7 @@ def test_failed_assessment_keeps_the_selection(result, monkeypatch):
     def fail(*args, **kwargs):
         raise ParameterError("{cv} needs more groups", cv=5)
 
-    monkeypatch.setattr(from_table, "cross_validate", fail)
+    monkeypatch.setattr(from_table.Nested, "assessment", fail)
     found = result()
     assert found["selected"] == ["a", "b"]
     assert found["partial_reason"] == "The assessment failed: --folds 5 needs more groups."

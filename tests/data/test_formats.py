@@ -289,3 +289,17 @@ def test_libsvm_under_any_name(content, expected, read):
 def test_times_of_day_are_not_libsvm(read):
     with pytest.raises(DataError, match="column_2: dates"):
         read("1 10:30\n0 11:45\n1 9:15\n", target="first")
+
+
+@pytest.mark.parametrize(("far", "column"), [("AZ1048576", "AZ"), ("XFD20000", "XFD")])
+def test_a_far_stray_value_is_refused_before_its_sheet_is_loaded(far, column, tmp_path):
+    book = openpyxl.Workbook()
+    for sheet in (book.active, book.create_sheet("Clean")):
+        for row in [["a", "class"], *([i * 0.37 % 1, i % 2] for i in range(30))]:
+            sheet.append(row)
+        sheet["XFD1048576"].number_format = "0.0"  # without a value, it costs nothing
+    book.active[far] = "x"
+    book.save(path := tmp_path / "book.xlsx")
+    with pytest.raises(DataError, match=f"'Sheet' has 63 values, but they reach to column {column} "):
+        read_table(path)
+    assert read_table(path, sheet="Clean").X.shape == (30, 1)

@@ -111,3 +111,22 @@ def test_sparse_matrices_give_the_neighbours_and_distances_of_dense_ones(width):
     np.testing.assert_allclose(
         spare.distances(masks[0], found[0]), dense.distances(masks[0], found[0])
     )
+
+
+@pytest.mark.parametrize("kind", ["normal", "thirds", "constant"])
+@pytest.mark.parametrize("seed", range(len(SPLITTERS)))
+def test_codes_count_as_a_column_for_each_level(kind, seed):
+    rng = np.random.default_rng(seed)
+    plain, n_coded = rng.choice([0, 2, 140]), rng.choice([1, 3, 140])
+    numbers, codes = TABLES[kind](rng, (90, plain)), rng.integers(-1, 6, (90, n_coded))
+    levels = np.hstack([numbers, *(column[:, None] == np.arange(6) for column in codes.T)])
+    folds, mask = Folds(90, SPLITTERS[seed].split(codes)), rng.random(plain + n_coded) < 0.7
+    mask[-1] = True
+    wide_mask = np.r_[mask[:plain], mask[plain:].repeat(6)]
+
+    coded = np.hstack([numbers, np.where(codes < 0, np.nan, codes)])
+    search, reference = Neighbours(coded, folds, 5, 0, n_coded), Neighbours(levels, folds, 5, 0)
+    for threads in (1, 2):
+        (found,) = search.find(mask[None], threads)
+        assert_nearest(search, levels, folds, wide_mask, found)
+    np.testing.assert_allclose(search.distances(mask, found), reference.distances(wide_mask, found))

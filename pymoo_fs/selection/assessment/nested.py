@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn import model_selection as splitters
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
 from pymoo_fs.messages import Notice, ParameterError, SampleNotice, UnseenValueNotice
 from pymoo_fs.problems.rows import Rows
@@ -128,7 +128,7 @@ class Nested:
 def travels(selector: ParetoFeatureSelector, rows: Rows) -> bool:
     """Whether a fit is the same in another process: none of the user's code or clocks is in it."""
     model = selector.estimator
-    parts = [model, *(model.get_params().values() if hasattr(model, "get_params") else ())]
+    parts = [model, *(model.get_params().values() if isinstance(model, BaseEstimator) else ())]
     homes = {
         (part if isroutine(part) else type(part)).__module__.partition(".")[0]
         for part in (*parts, selector.scoring, selector.cv)
