@@ -67,9 +67,10 @@ def plot_fronts(results: Any, ax: Axes | None = None) -> Axes:
         ax.step(F[:, 1], F[:, 0], marker=marker, label=plain(name), **style)[0]
         for name, F, marker in zip(results, fronts, cycle("osD^vP<X>"))
     ]
-    space = getattr(getattr(next(iter(results.values()), None), "problem", None), "space", None)
-    has_costs = space is not None and space.costs is not None
-    size_axis(ax, [size for F in fronts for size in F[:, 1]], "Cost" if has_costs else "Features")
+    problem: Any = getattr(next(iter(results.values()), None), "problem", None)
+    label = "Cost" if hasattr(problem, "space") and problem.space.costs is not None else "Features"
+    label += " (share of all)" if getattr(problem, "size_unit", 1) != 1 else ""
+    size_axis(ax, [size for F in fronts for size in F[:, 1]], label)
     ax.set_ylabel("Search error")
     ax.legend(lines, [plain(name) for name in results])
     return ax

@@ -46,6 +46,7 @@ class FeatureSelectionProblem(Problem):
         feature_groups: Lists of columns, or a dict of named lists. Each becomes one feature, with
             one bit in a mask.
         costs: A cost per column, or a dict by name. Total cost then replaces the count.
+        size: "count", or "ratio" for the share of all features, or of their cost.
         n_jobs: Threads or processes to score with; -1 is all that this process may use.
         device: "cpu".
         random_state: Seeds the folds, the order of tied neighbours and the estimator.
@@ -75,12 +76,15 @@ class FeatureSelectionProblem(Problem):
         max_features: int | None = None,
         feature_groups: Any = None,
         costs: Any = None,
+        size: str = "count",
         n_jobs: int | None = -1,
         device: str = "cpu",
         random_state: Any = 0,
     ) -> None:
         if device != "cpu":
             raise ParameterError("{device} is not available; use 'cpu'", device=device)
+        if size not in ("count", "ratio"):
+            raise ParameterError("{size} must be 'count' or 'ratio', not {!r}", size)
         if n_jobs is not None and (not isinstance(n_jobs, int | np.integer) or n_jobs == 0):
             raise ParameterError(
                 "{n_jobs} must be a count of cores, or -1 for all, not {!r}", n_jobs
@@ -99,6 +103,7 @@ class FeatureSelectionProblem(Problem):
         self.folds = rows.folds(cv, self.seed)
         limits = must_include, min_features, max_features
         self.space = SubsetSpace(column_names(rows.X), *limits, feature_groups, costs, exclude)
+        self.size_unit = self.space.total if size == "ratio" else 1
         offered = np.flatnonzero(self.space.feature_of >= 0)
         X = rows.X if len(offered) == rows.X.shape[1] else take(rows.X, columns=offered)
         self.encoder = encoder_for(self.estimator, X, self.target, scale)
@@ -132,7 +137,7 @@ class FeatureSelectionProblem(Problem):
     @property
     def objective_scale(self) -> np.ndarray:
         """What divides (error, size) in the indicators and the weighted fitness."""
-        return np.array([self.scorer.metric.scale, self.space.total])
+        return np.array([self.scorer.metric.scale, self.space.total / self.size_unit])
 
     def support(self, masks: np.ndarray) -> np.ndarray:
         """Masks over the columns of X. They differ only under `feature_groups` and `exclude`."""
@@ -180,7 +185,7 @@ class FeatureSelectionProblem(Problem):
             out["mean_loss"] = scores[:, 1]
         F = np.column_stack([scores[:, 0], self.space.sizes(X)])
         F[~self.is_valid(F), 1] = self.space.total + 1
-        out["F"] = F
+        out["F"] = F / (1, self.size_unit)
         for watcher in self.watchers:
             watcher(X, out)
 

@@ -19,6 +19,7 @@ from sklearn.preprocessing import minmax_scale, scale
 from pymoo_fs import FeatureSelectionProblem
 from pymoo_fs.algorithms import get_algorithm
 from pymoo_fs.indicators import hypervolume
+from pymoo_fs.plots import plot_fronts
 
 X, y = load_wine(return_X_y=True)
 ALL = np.ones(13, bool)
@@ -178,3 +179,17 @@ def test_rankings_find_main_effects_interactions_and_redundancy():
     assert set(effects["f_score"][:2]) == {0, 1}
     assert effects["mrmr"][1] == 5
     assert all(sorted(order) == list(range(12)) for order in effects.values())
+
+
+@pytest.mark.parametrize("costs", [None, np.arange(1, 14)], ids=["count", "cost"])
+def test_size_as_a_ratio_changes_only_the_unit(costs):
+    X, y = load_wine(return_X_y=True)
+    count, ratio = (FeatureSelectionProblem(X, y, costs=costs, size=s) for s in ("count", "ratio"))
+    a, b = (minimize(p, get_algorithm("guided"), ("n_eval", 150), seed=1) for p in (count, ratio))
+    np.testing.assert_allclose(b.F, a.F / [1, 13 if costs is None else 91])
+    assert (b.best.size, b.best.fitness) == pytest.approx((a.best.size, a.best.fitness))
+    assert hypervolume(b.F, ratio) == pytest.approx(hypervolume(a.F, count))
+    assert 1 < ratio.evaluate(np.zeros(13, bool))[1] < 1.1
+    assert plot_fronts(b).get_xlabel().endswith("(share of all)")
+    with pytest.raises(ValueError, match="size must be 'count' or 'ratio'"):
+        FeatureSelectionProblem(X, y, size="share")

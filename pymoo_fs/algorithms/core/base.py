@@ -169,7 +169,6 @@ class Search(PhasedAlgorithm):
                 raise cause or ValueError("no subset had a finite score; check scoring and y")
             fitness = weighted_fitness(result.F, self.problem, self.weight)
             row = fitness.argmin()
-            error, size = result.F[row].tolist()
-            size = int(size) if self.problem.space.costs is None else size
+            error, size = result.F[row, 0].item(), self.problem.space.sizes(result.X)[row].item()
             result.best = Subset(result.X[row], error, size, float(fitness[row]))
         return result

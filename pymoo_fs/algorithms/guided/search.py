@@ -124,7 +124,8 @@ class Guided(Search):
         sizes, front = np.array(sorted(self.elites)), self.ledger
         if not len(front.F):
             return list(self.elites.values())
-        widths = np.diff(front.F[:, 1], append=self.problem.space.total) / self.problem.space.total
+        total = self.problem.objective_scale[1]
+        widths = np.diff(front.F[:, 1], append=total) / total
         widths = np.sqrt(widths * self.problem.n_var + 1e-9)
         widths[-1] = min(widths[-1], 2 * widths[:-1].sum() + 1)
         centres = self.rng.choice(front.X.sum(axis=1), _POOLS, p=widths / widths.sum())
