@@ -1,6 +1,7 @@
 """pymoo's own algorithms under this package's budget, repair and front."""
 
 import copy
+import warnings
 from functools import partial
 from typing import Any, ClassVar
 
@@ -28,7 +29,10 @@ def _randn(rng: np.random.Generator, *shape: int) -> np.ndarray:
 
 
 class Wrapper(Search):
-    """Drives the pymoo algorithm that `build` makes through ask and tell."""
+    """Drives the pymoo algorithm that `build` makes through ask and tell.
+
+    A generation is that algorithm's own, however many times it asks, as MOEA/D does for each child.
+    """
 
     def build(self) -> Any:
         """A new pymoo algorithm."""
@@ -70,15 +74,43 @@ class Wrapper(Search):
             raise ValueError(f"{name} searches masks, so it needs a FeatureSelectionProblem")
         return X
 
+    def told(self, batch: Members) -> dict[str, np.ndarray]:
+        """What the individuals that it asked for are given."""
+        return {"X": batch.X, "F": batch.fitness[:, None]}
+
     def tell_inner(self, batch: Members) -> None:
-        F = batch.F if self.inner.problem.n_obj == 2 else batch.fitness[:, None]
         asked = self.asked if isinstance(self.asked, Population) else [self.asked]
-        for individual, x, f in zip(asked, batch.X, F, strict=True):
-            individual.X, individual.F = x.copy(), f.copy()
+        for name, values in self.told(batch).items():
+            for individual, value in zip(asked, values.copy(), strict=True):
+                individual.set(name, value)
+        for individual in asked:
             individual.evaluated.update("FGH")
         self.inner.evaluator.n_eval += len(batch)
-        self.inner.tell(infills=self.asked)
+        generation = self.inner.n_gen
+        with warnings.catch_warnings():  # NSGA-III and SPEA2 would silence all warnings for good
+            self.inner.tell(infills=self.asked)
         self.members = batch
+        if self.inner.n_gen == generation:
+            self._phases += self.phases()
+
+
+class FrontWrapper(Wrapper):
+    """Shows a multi-objective algorithm both objectives, on the scale of the indicators.
+
+    Beside a count, the error would weigh next to nothing in a decomposition or a distance.
+    """
+
+    is_binary: ClassVar = True
+
+    def view(self) -> Problem:
+        return self.problem
+
+    def told(self, batch: Members) -> dict[str, np.ndarray]:
+        scaled = batch.F / self.problem.objective_scale
+        return {"X": batch.X, "F": scaled, "mask": batch.masks, "objectives": batch.F}
+
+    def _population(self) -> tuple[np.ndarray, np.ndarray] | None:
+        return self.inner.pop.get("mask", "objectives") if len(self.inner.pop) else None
 
 
 class SingleObjective(Wrapper):
@@ -107,13 +139,12 @@ class SingleObjective(Wrapper):
         return copy.deepcopy(self.algorithm)
 
 
-class MultiObjective(SingleObjective):
-    """Any multi-objective pymoo algorithm, which sees both objectives."""
+class MultiObjective(FrontWrapper, SingleObjective):
+    """Any multi-objective pymoo algorithm. It sees the error and the share of all features.
 
-    is_binary: ClassVar = True
-
-    def view(self) -> Problem:
-        return self.problem
+    Args:
+        algorithm: The pymoo algorithm, which is copied. Its own population size holds.
+    """
 
 
 def as_search(algorithm: Algorithm) -> Search:
