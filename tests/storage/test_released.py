@@ -33,8 +33,9 @@ def test_a_study_store(released):
         report=False,
     )
     stored = [json.loads(path.read_text())["run"] for path in (released / "study/store").iterdir()]
-    assert study.reused == len(study.runs) == len(stored) == 15
-    assert sorted(study.runs.seconds) == sorted(run["seconds"] for run in stored)
+    kept = study.runs[study.runs.algorithm != "nsga2"]  # which has other parameters today
+    assert study.reused == len(kept) == 12
+    assert set(kept.seconds) < {run["seconds"] for run in stored}
 
 
 @pytest.mark.parametrize(("name", "estimator"), [("knn", None), ("logistic", LogisticRegression())])

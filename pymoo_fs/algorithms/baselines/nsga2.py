@@ -1,56 +1,108 @@
-"""pymoo's NSGA-II, set up for feature subsets."""
+"""NSGA-II on masks, with a sparse start or the textbook's."""
 
 from typing import Any, ClassVar
 
 import numpy as np
-from pymoo.core.problem import Problem
-from pymoo.operators.crossover.pntx import TwoPointCrossover
-from pymoo.operators.crossover.ux import UniformCrossover
-from pymoo.operators.mutation.bitflip import BitflipMutation
+from pymoo.core.crossover import Crossover
+from pymoo.core.mutation import Mutation
+from pymoo.core.population import Population
+from pymoo.core.sampling import Sampling
+from pymoo.operators.sampling.rnd import BinaryRandomSampling
 
-from pymoo_fs.algorithms.core.adapter import Wrapper
-from pymoo_fs.algorithms.core.base import Members
-from pymoo_fs.algorithms.core.operators import (
-    MaskDuplicateElimination,
-    SparseSampling,
-    SubsetRepair,
-)
+from pymoo_fs.algorithms.core.base import Members, Phase
+from pymoo_fs.algorithms.core.bits import exchange, flip, tails
+from pymoo_fs.algorithms.core.evolution import Evolution
+from pymoo_fs.algorithms.core.operators import SparseSampling
+from pymoo_fs.algorithms.core.pareto import first_occurrences
+from pymoo_fs.scoring.cache import mask_keys
+
+_CROSSOVER_RATE = 0.9
+_MAX_BROODS = 10  # bred in a generation, to find children that are no members yet
+_OPERATORS = {"sampling": Sampling, "crossover": Crossover, "mutation": Mutation}
 
 
-class SubsetNSGA2(Wrapper):
-    """NSGA-II with two-point crossover, bit flips at the rate 1 / D and a sparse start.
+class SubsetNSGA2(Evolution):
+    """NSGA-II with a sparse start, which on wide tables matters more than anything it does later.
 
-    Deb et al. (2002), doi:10.1109/4235.996017. A generation costs `pop_size` evaluations. The run
-    ends early if the population holds every allowed subset.
+    Deb et al. (2002), doi:10.1109/4235.996017. It runs on arrays and selects as pymoo's does.
+    Children that repeat a member or each other are bred again, so a generation costs `pop_size`
+    evaluations. The run ends early if the population holds every allowed subset.
+
+    Args:
+        sampling: A pymoo sampling. None draws masks with log-uniform sizes.
+        crossover: A pymoo crossover. None is two-point crossover of nine pairs in ten.
+        mutation: A pymoo mutation. None flips bits at the rate 1 / D.
+
+    Example:
+        >>> from pymoo.operators.crossover.ux import UniformCrossover
+        >>> search = SubsetNSGA2(crossover=UniformCrossover())
     """
 
-    is_binary: ClassVar = True
     default_termination: ClassVar = ("n_gen", 101)
+    default_sampling: ClassVar[type[Sampling]] = SparseSampling
 
     pop_size: int = 100
+    sampling: Any = None
+    crossover: Any = None
+    mutation: Any = None
 
-    def view(self) -> Problem:
-        return self.problem
+    def check(self) -> None:
+        for name, kind in _OPERATORS.items():
+            if not isinstance(operator := getattr(self, name), kind | None):
+                raise ValueError(f"{name} must be an instance of a pymoo {name}, not {operator!r}")
 
-    def build(self) -> Any:
-        from pymoo.algorithms.moo.nsga2 import NSGA2  # slow to import
+    def start(self) -> np.ndarray:
+        return self.distinct(self.apply(self.sampling or self.default_sampling(), self.pop_size))
 
-        algorithm = NSGA2(
-            pop_size=self.pop_size,
-            sampling=SparseSampling(),
-            crossover=TwoPointCrossover() if self.problem.n_var > 2 else UniformCrossover(),
-            mutation=BitflipMutation(),
-            repair=SubsetRepair(),
-            eliminate_duplicates=MaskDuplicateElimination(),
-        )
-        if self.problem.space.count() < 4 * self.pop_size:
-            algorithm.mating.n_max_iterations = 2  # retries cannot find a full set of new masks
-        return algorithm
+    def begin(self, batch: Members) -> None:
+        self.select(batch[:0])
 
-    def tell_inner(self, batch: Members) -> None:
-        super().tell_inner(batch)
-        if len(self.inner.pop) == self.problem.space.count(self.pop_size + 1):
+    def phases(self) -> list[Phase]:
+        return [Phase(self.breed, self.select)]
+
+    def apply(self, operator: Any, *arguments: Any) -> np.ndarray:
+        """The masks that a pymoo operator makes."""
+        X = operator(self.problem, *arguments, random_state=self.rng, algorithm=self).get("X")
+        if X.dtype != bool and not np.isin(X, (0, 1)).all():
+            raise ValueError(f"{operator.name} must make masks; use a binary operator")
+        return X.astype(bool)
+
+    def cross(self, count: int) -> np.ndarray:
+        if (operator := self.crossover) is not None:
+            matings = self.tournaments((-(-count // operator.n_offsprings), operator.n_parents))
+            return self.apply(operator, Population.new(X=self.members.X, F=self.members.F)[matings])
+        first, second = self.parents(self.members, count)
+        n, D = first.shape
+        inner = max(D - 1, 2)  # the places for two distinct cuts
+        a = self.rng.integers(inner, size=n)
+        b = (a + 1 + self.rng.integers(inner - 1, size=n)) % inner
+        segments = tails(np.minimum(1 + a, D), D) ^ tails(np.minimum(1 + b, D), D)
+        return exchange(first, second, segments & (self.rng.random((n, 1)) < _CROSSOVER_RATE))
+
+    def mutate(self, x: np.ndarray) -> np.ndarray:
+        if self.mutation is not None:
+            return self.apply(self.mutation, Population.new(X=x))
+        return flip(x, min(0.5, 1 / x.shape[1]), self.rng)
+
+    def breed(self) -> np.ndarray:
+        known = set(mask_keys(self.members.X))
+        children: dict[bytes, np.ndarray] = {}
+        for _ in range(_MAX_BROODS):
+            brood = self.problem.space.repair(self.mutate(self.cross(self.pop_size)), self.rng)
+            keyed = zip(mask_keys(brood), brood, strict=True)
+            children |= {key: mask for key, mask in keyed if key not in known}
+            if len(children) >= self.pop_size:
+                break
+        return np.array(list(children.values()) or brood)[: self.pop_size]
+
+    def select(self, batch: Members) -> None:
+        pool = self.members + batch
+        self.survive(pool, first_occurrences(pool.X))
+        if len(self.members) == self.problem.space.count(self.pop_size + 1):
             self.finish()
 
-    def _population(self) -> tuple[np.ndarray, np.ndarray] | None:
-        return self.inner.pop.get("X", "F") if len(self.inner.pop) else None
+
+class TextbookNSGA2(SubsetNSGA2):
+    """NSGA-II as papers compare with it: without `sampling`, every first bit is a coin toss."""
+
+    default_sampling: ClassVar = BinaryRandomSampling

@@ -8,6 +8,7 @@ from pymoo.core.mutation import Mutation
 from pymoo.core.repair import Repair
 from pymoo.core.sampling import Sampling
 
+from pymoo_fs.algorithms.core.bits import flip_balanced
 from pymoo_fs.scoring.cache import mask_keys
 
 
@@ -20,13 +21,6 @@ class SparseSampling(Sampling):
         space = problem.space
         logs = random_state.uniform(np.log(space.smallest), np.log(space.largest + 1), n_samples)
         return space.sample(np.exp(logs).astype(int), random_state)
-
-
-def flip_balanced(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Flip each bit with the chance 1 / (1 + the number of bits like it in its mask)."""
-    size = masks.sum(axis=1, keepdims=True)
-    alike = np.where(masks, size, masks.shape[1] - size)
-    return masks ^ (rng.random(masks.shape) < 1 / (alike + 1))
 
 
 class BalancedMutation(Mutation):

@@ -13,6 +13,18 @@ def front_ranks(F: np.ndarray) -> np.ndarray:
     return NonDominatedSorting().do(F, return_rank=True)[1]
 
 
+def dominates(F: np.ndarray) -> np.ndarray:
+    """[i, j] says whether row i dominates row j."""
+    is_no_worse = np.logical_and.reduce([values[:, None] <= values for values in F.T])
+    return is_no_worse & ~is_no_worse.T
+
+
+def min_max_scaled(values: np.ndarray) -> np.ndarray:
+    """Each column on [0, 1]; a constant one becomes 0."""
+    span = np.ptp(values, axis=0)
+    return (values - values.min(axis=0)) / np.where(span > 0, span, 1)
+
+
 def crowding(F: np.ndarray, ranks: np.ndarray) -> np.ndarray:
     """NSGA-II's crowding distance of each row within its front; infinite at a front's ends."""
     distance = np.zeros(len(F))
@@ -24,6 +36,11 @@ def crowding(F: np.ndarray, ranks: np.ndarray) -> np.ndarray:
         gaps = (np.roll(ordered, -1) - np.roll(ordered, 1)) / np.where(span > 0, span, 1)
         distance[order] += np.where(is_first | is_last, np.inf, gaps)
     return distance
+
+
+def merit_order(F: np.ndarray, ranks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Rows by front, then by falling crowding distance, then at random."""
+    return np.lexsort((rng.random(len(F)), -crowding(F, ranks), ranks))
 
 
 def first_occurrences(points: np.ndarray) -> np.ndarray:
