@@ -17,6 +17,7 @@ from pymoo_fs.algorithms.gwo_srs import GWOSRS
 from pymoo_fs.algorithms.ibbo import IBBO
 from pymoo_fs.algorithms.mhgs import MHGS
 from pymoo_fs.algorithms.ncobl_mofsa import NCOBLMOFSA
+from pymoo_fs.algorithms.rivals import RIVALS
 
 _MEESALA = "Meesala et al. 2024, doi:10.31449/inf.v48i11.6160"
 _DURGAM = "Durgam and Devarakonda 2023, doi:10.3233/JIFS-232128"
@@ -61,12 +62,13 @@ REGISTRY: dict[str, Entry] = {
     ),
     "nsga2": Entry(
         SubsetNSGA2,
-        "pymoo's NSGA-II",
+        "NSGA-II with a sparse start",
         "Deb et al. 2002, doi:10.1109/4235.996017",
-        "Binary operators and a start with log-uniform sizes.",
+        "As nsga2-textbook, but the first sizes are log-uniform, which decides on wide tables.",
     ),
     "random": Entry(RandomSearch, "Random subsets of uniform size"),
     "exhaustive": Entry(Exhaustive, "Every subset"),
+    **RIVALS,
     **BASELINES,
 }
 

@@ -1,4 +1,4 @@
-"""The rivals that the papers compare against, and two strong ones that they do not."""
+"""The standard searches that papers compare against. DAEA and SparseEA are from `rivals`."""
 
 from pymoo_fs.algorithms.baselines.ant_lion import ALO, BALO
 from pymoo_fs.algorithms.baselines.bat import BA
@@ -7,7 +7,6 @@ from pymoo_fs.algorithms.baselines.bee_colony import ABC
 from pymoo_fs.algorithms.baselines.brain_storm import BSO
 from pymoo_fs.algorithms.baselines.crow import CSA
 from pymoo_fs.algorithms.baselines.cuckoo import CS
-from pymoo_fs.algorithms.baselines.daea import DAEA
 from pymoo_fs.algorithms.baselines.gbo import GBO
 from pymoo_fs.algorithms.baselines.grasshopper import GOA
 from pymoo_fs.algorithms.baselines.grey_wolf import BGWO1, GWO
@@ -15,14 +14,17 @@ from pymoo_fs.algorithms.baselines.harmony import HS
 from pymoo_fs.algorithms.baselines.hawks import HHO
 from pymoo_fs.algorithms.baselines.moth_flame import MFO
 from pymoo_fs.algorithms.baselines.multiverse import MVO
+from pymoo_fs.algorithms.baselines.nsga2 import TextbookNSGA2
 from pymoo_fs.algorithms.baselines.pareto_colony import BMOABCStyle
 from pymoo_fs.algorithms.baselines.salp import SSA
 from pymoo_fs.algorithms.baselines.sine_cosine import SCA
-from pymoo_fs.algorithms.baselines.sparse_ea import SparseEA
 from pymoo_fs.algorithms.baselines.stock import DE, GA, PSO
+from pymoo_fs.algorithms.baselines.stock_fronts import MOEAD, NSGA3, SMSEMOA, SPEA2, RealNSGA3
 from pymoo_fs.algorithms.baselines.tlbo import TLBO
 from pymoo_fs.algorithms.baselines.whale import WOA
 from pymoo_fs.algorithms.core.entry import Entry
+from pymoo_fs.algorithms.rivals.daea import DAEA
+from pymoo_fs.algorithms.rivals.sparse_ea import SparseEA
 
 __all__ = [
     "ABC",
@@ -45,28 +47,51 @@ __all__ = [
     "HHO",
     "HS",
     "MFO",
+    "MOEAD",
     "MVO",
+    "NSGA3",
     "PSO",
     "SCA",
+    "SMSEMOA",
+    "SPEA2",
     "SSA",
     "TLBO",
     "WOA",
     "BMOABCStyle",
+    "RealNSGA3",
     "SparseEA",
+    "TextbookNSGA2",
 ]
 
+_BINARY = "Fair bits, two-point crossover and bit flips."
+_DEB_AND_JAIN = "Deb and Jain 2014, doi:10.1109/TEVC.2013.2281535"
+
 BASELINES: dict[str, Entry] = {
-    "daea": Entry(
-        DAEA,
-        "Duplication analysis-based evolutionary algorithm",
-        "Xu et al. 2021, doi:10.1109/TEVC.2020.3016049",
-        "As PlatEMO runs it; the repair of empty masks is reconstructed.",
+    "nsga2-textbook": Entry(
+        TextbookNSGA2,
+        "NSGA-II from fair bits",
+        "Deb et al. 2002, doi:10.1109/4235.996017",
+        "Two-point crossover, bit flips and no repeated masks.",
     ),
-    "sparse-ea": Entry(
-        SparseEA,
-        "SparseEA",
-        "Tian et al. 2020, doi:10.1109/TEVC.2019.2918140",
-        "The binary form, as PlatEMO runs it; the repair of empty masks is reconstructed.",
+    "moead": Entry(
+        MOEAD,
+        "pymoo's MOEA/D",
+        "Zhang and Li 2007, doi:10.1109/TEVC.2007.892759",
+        f"{_BINARY} Subproblems are drawn with replacement.",
+    ),
+    "nsga3": Entry(NSGA3, "pymoo's NSGA-III", _DEB_AND_JAIN, _BINARY),
+    "nsga3-real": Entry(
+        RealNSGA3,
+        "pymoo's NSGA-III on real genes",
+        _DEB_AND_JAIN,
+        "A threshold selects features. It stands in for MMFS, and is no reproduction of it.",
+    ),
+    "spea2": Entry(SPEA2, "pymoo's SPEA2", "Zitzler et al. 2001, TIK-Report 103", _BINARY),
+    "sms-emoa": Entry(
+        SMSEMOA,
+        "pymoo's SMS-EMOA",
+        "Beume et al. 2007, doi:10.1016/j.ejor.2006.08.008",
+        f"{_BINARY} A generation is one batch.",
     ),
     "b-moabc-style": Entry(
         BMOABCStyle,
@@ -105,7 +130,10 @@ BASELINES: dict[str, Entry] = {
         "A generation improvises a batch instead of one harmony.",
     ),
     "ba": Entry(
-        BA, "Bat algorithm", "Yang 2010, NICSO", "The walk's length is relative to the range."
+        BA,
+        "Bat algorithm",
+        "Yang 2010, NICSO",
+        "The walk of Yang's later code, relative to the range.",
     ),
     "tlbo": Entry(
         TLBO,

@@ -1,14 +1,15 @@
 """The duplication analysis-based evolutionary algorithm."""
 
 import math
-from typing import ClassVar
+from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from pymoo_fs.algorithms.core.base import Members, Phase, Search
-from pymoo_fs.algorithms.core.operators import flip_balanced
-from pymoo_fs.algorithms.core.pareto import crowding, first_occurrences, front_ranks
+from pymoo_fs.algorithms.core.base import Members, Phase
+from pymoo_fs.algorithms.core.bits import flip_balanced, hamming
+from pymoo_fs.algorithms.core.evolution import Evolution
+from pymoo_fs.algorithms.core.pareto import crowding, first_occurrences, front_ranks, min_max_scaled
 
 
 def places_in_groups(groups: np.ndarray, keys: np.ndarray) -> np.ndarray:
@@ -19,14 +20,14 @@ def places_in_groups(groups: np.ndarray, keys: np.ndarray) -> np.ndarray:
     return places
 
 
-class DAEA(Search):
+class DAEA(Evolution):
     """Neighbours on the front mate, and similar masks with equal objectives are thinned out.
 
     Xu, Xue and Zhang (2021), doi:10.1109/TEVC.2020.3016049, as PlatEMO runs it. A generation costs
     at most `pop_size` evaluations, since repeated children are scored once.
 
     Reconstructed: an empty child gets a random feature, a constant objective scales to 0, and the
-    last front is cut by the rarity of sizes. `weight` only defines `result.best`.
+    last front is cut by the rarity of sizes.
 
     Args:
         local_mating: The chance that a mate is a neighbour in objective space.
@@ -37,10 +38,7 @@ class DAEA(Search):
         >>> minimize(problem, DAEA(), ("n_eval", 5000), seed=1).F  # doctest: +SKIP
     """
 
-    is_binary: ClassVar = True
-    default_termination: ClassVar = ("n_eval", 10_000)
-
-    pop_size: int = 100
+    pop_size: Any = 100
     local_mating: float = 0.8
     balanced_mutation: float = 0.2
 
@@ -49,23 +47,18 @@ class DAEA(Search):
         self.require("balanced_mutation", 0, 1)
 
     def start(self) -> np.ndarray:
-        n = self.pop_size
-        if self.problem.n_var <= 3 * n:
-            return self.fair_bits()
-        return self.problem.space.sample(1 + self.rng.integers(3 * n, size=n), self.rng)
+        largest = 3 * self.pop_size
+        return self.fair_bits() if self.problem.n_var <= largest else self.sized_masks(largest)
 
     def phases(self) -> list[Phase]:
         return [Phase(self.breed, self.select)]
 
     def breed(self) -> np.ndarray:
         x = self.members.X
-        children = self.problem.space.repair(self.mutate(self.cross(x, x[self.mates()])), self.rng)
-        return children[first_occurrences(children)]
+        return self.distinct(self.mutate(self.cross(x, x[self.mates()])))
 
     def mates(self) -> np.ndarray:
-        F, n = self.members.F, len(self.members)
-        span = np.ptp(F, axis=0)
-        scaled = (F - F.min(axis=0)) / np.where(span > 0, span, 1)
+        scaled, n = min_max_scaled(self.members.F), len(self.members)
         distance = cdist(scaled, scaled)
         np.fill_diagonal(distance, np.inf)
         place = self.rng.integers(min(max(4, math.ceil(n / 5)), n - 1), size=n)
@@ -107,12 +100,9 @@ class DAEA(Search):
         _, group, counts = np.unique(F, axis=0, return_inverse=True, return_counts=True)
         for label in np.flatnonzero(counts > 1):
             rows = np.flatnonzero(group.ravel() == label)
-            bits = masks[rows]
-            bits = bits[:, bits.any(axis=0)].astype(float)
-            s = bits.sum(axis=1)
-            hamming = s[:, None] + s - 2 * bits @ bits.T
-            np.fill_diagonal(hamming, np.inf)
-            close = rows[hamming.min(axis=1) / (2 * s) < 0.8 - 0.6 * (s - 1) / (D - 1)]
+            s, distance = masks[rows].sum(axis=1), hamming(masks[rows])
+            np.fill_diagonal(distance, np.inf)
+            close = rows[distance.min(axis=1) / (2 * s) < 0.8 - 0.6 * (s - 1) / (D - 1)]
             is_redundant[self.rng.permutation(close)[1:]] = True
         return is_redundant
 
