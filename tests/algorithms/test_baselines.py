@@ -13,6 +13,7 @@ from pymoo_fs.algorithms import Members, get_algorithm
 from pymoo_fs.algorithms.baselines.brain_storm import k_means
 from pymoo_fs.algorithms.baselines.steps import levy_step, reciprocal, roulette
 from pymoo_fs.algorithms.baselines.stock import fitter_of_each_pair
+from pymoo_fs.algorithms.rivals.singles import duel
 
 LEVY = 0.006965745  # 0.01 times Mantegna's sigma for the exponent 1.5
 
@@ -129,10 +130,9 @@ def test_daea_starts_small_on_wide_tables():
 
 
 def test_sparse_ea_duels():
-    search = get_algorithm("sparse-ea")
-    search.scores, pairs = np.array([2, 0, 1, 1]), np.array([[0, 1, 2, 3], [1, 0, 3, 2]])
-    assert search.duel(pairs, True).tolist() == [1, 1, 2, 3]
-    assert search.duel(pairs, False).tolist() == [0, 0, 2, 3]
+    scores, pairs = np.array([2, 0, 1, 1]), np.array([[0, 1, 2, 3], [1, 0, 3, 2]])
+    assert duel(scores, pairs, True).tolist() == [1, 1, 2, 3]
+    assert duel(scores, pairs, False).tolist() == [0, 0, 2, 3]
 
 
 @pytest.mark.parametrize(("u", "expected"), [(0.25, "111010"), (0.75, "000010")])
@@ -141,7 +141,7 @@ def test_sparse_ea_crossover_and_mutation(u, expected):
     # Dropping: feature 1, which the mate lacks; then feature 0; the empty child gets feature 4.
     search = placed("sparse-ea", bits("110000", "100010"), [0.1, 0.2], u)
     search.problem, search.scores = problem_of(6), np.arange(6)
-    search.parents = lambda: np.array([[0], [1]])
+    search.tournaments = lambda *_: np.array([[0], [1]])
     assert text(search.breed()) == [expected]
 
 
@@ -195,7 +195,8 @@ def test_harmony_search():
 
 
 def test_bat():
-    near(pair("ba", loudness=0.5, pulse_rate=0.5).fly(), [0.8 + 0.5 * 0.5] * 2)
+    near(pair("ba", loudness=0.5, pulse_rate=0.5).fly(), [0.8 + 0.1 * 0.5] * 2)
+    near(pair("ba", loudness=1, pulse_rate=0.5, walk=0.001).fly(), [0.801] * 2)
     search = pair("ba", u=0.25, loudness=0.5, pulse_rate=0.5)
     near(search.fly(), [0.8, 0.2 - 0.6 * 0.5])
     search.n_gen = 2

@@ -10,8 +10,8 @@ from pymoo_fs.algorithms.baselines import BASELINES
 
 BUDGET = 2000
 REAL = [name for name in algorithm_names() if not get_algorithm(name).is_binary]
-# Faithful to their sources, and no better than chance here; docs/algorithms.md says why.
-LOSERS = ["ba", "sca"]
+# Faithful to its source, and no better than chance here; docs/algorithms.md says why.
+LOSERS = ["sca"]
 
 
 class ShiftedSphere(Problem):

@@ -9,7 +9,8 @@ class BA(Search):
     """Bats fly at a random frequency or walk about the best one, and grow quiet as they improve.
 
     Yang, NICSO (2010). A generation costs `pop_size` evaluations. As published, the velocity
-    points away from the best bat, and the walk is as long as the mean loudness.
+    points away from the best bat. The walk is that of Yang's later code, a normal step of 0.1 times
+    the loudness; the paper's has no such factor, and would span the whole range.
 
     Args:
         f_min, f_max: The range of frequencies.
@@ -17,6 +18,7 @@ class BA(Search):
         pulse_rate: Every bat's first and greatest pulse rate; None draws each from [0, 1].
         alpha: What an accepted move multiplies the loudness by.
         gamma: How fast the pulse rate returns to its greatest value.
+        walk: The walk's standard deviation at a mean loudness of 1, as a share of the range.
     """
 
     f_min: float = 0.0
@@ -25,12 +27,14 @@ class BA(Search):
     pulse_rate: float | None = None
     alpha: float = 0.9
     gamma: float = 0.9
+    walk: float = 0.1
 
     def check(self) -> None:
         self.require("f_min", 0)
         self.require("f_max", self.f_min)
         self.require("alpha", 0, 1)
         self.require("gamma", 0)
+        self.require("walk", 0)
         if self.loudness is not None:
             self.require("loudness", 0)
         if self.pulse_rate is not None:
@@ -50,7 +54,7 @@ class BA(Search):
         x, best = self.members.X, self.best.X
         r_frequency, r_pulse = self.rng.random((2, len(x), 1))
         self.velocity += (x - best) * (self.f_min + (self.f_max - self.f_min) * r_frequency)
-        walk = best + (2 * self.rng.random(x.shape) - 1) * self.A.mean()
+        walk = best + self.walk * self.A.mean() * self.rng.standard_normal(x.shape)
         return np.where(r_pulse > self.pulse[:, None], walk, x + self.velocity)
 
     def settle(self, batch: Members) -> None:
