@@ -108,9 +108,7 @@ def test_wrapped_algorithms_see_both_objectives_on_one_scale(wine):
 
 @pytest.mark.parametrize("name", ["nsga3", "spea2", "sms-emoa"])
 def test_pymoos_fronts_hold_no_mask_twice_and_leave_warnings_on(wine, name):
-    search = get_algorithm(name, pop_size=20)
-    minimize(wine, search, ("n_gen", 1), seed=1)  # imports may add filters
-    before = list(warnings.filters)
+    search, before = get_algorithm(name, pop_size=20), list(warnings.filters)
     result = minimize(wine, search, ("n_gen", 10), seed=1)
     assert len(np.unique(result.pop.get("X"), axis=0)) == 20
     assert warnings.filters == before

@@ -360,6 +360,8 @@ def test_moead_dyn_limits():
     search = decomposed(np.ones(14), np.zeros(14))
     assert search.r == pytest.approx([*np.arange(9) / 8, 0.05, 0.15, 0.2, 0.1, 0.1])
     assert np.flatnonzero(search.is_neighbor[4]).tolist() == [2, 3, 4, 5]
+    # With 17 members, 1, 3 and 5 are fixed, and the movers spread from the middle.
+    assert 20 * decomposed(np.ones(17), np.zeros(17)).r[11:] == pytest.approx([2, 4, 2, 2, 1, 3])
 
 
 def test_moead_dyn_moves_genes_and_trims_the_worst_features():

@@ -22,8 +22,8 @@ class MOEADDYN(SinglesFirst):
     generation costs `pop_size` evaluations, plus one for each member that is refitted or redrawn.
 
     Reconstructed: a generation's children are one batch; ranking and repairs count against the
-    budget; interval k of K is tested when k / K of the budget after ranking is spent; movers are
-    trimmed by size; genes are clipped; and a limit of 0 allows one feature.
+    budget, and `singles_share` caps the ranking; interval k of K is tested when k / K of the rest
+    is spent; movers are trimmed by size; genes are clipped; and a limit of 0 allows one feature.
 
     Args:
         neighbor_mating: The chance that a member mates and competes with its neighbours only.

@@ -19,7 +19,8 @@ class MSKEA(SparseEA):
     Ding, Chen, Sun and Zhang (2022), doi:10.1016/j.swevo.2022.101119, in its binary form as PlatEMO
     runs it. It starts as SparseEA does, and a later generation costs `pop_size` evaluations.
 
-    Reconstructed: a range of 0 counts as 1, and an empty child gets one good feature.
+    Reconstructed: `singles_share` caps the scoring of features alone, a range of 0 counts as 1, and
+    an empty child gets one good feature.
 
     Example:
         >>> minimize(problem, MSKEA(), ("n_eval", 5000), seed=1).F  # doctest: +SKIP

@@ -26,6 +26,7 @@ class SMMOEA(SinglesFirst):
     evaluations. Shedding fades as exp(-10 t / T), where T is the limit on generations, or else
     the source's 100. A leader's importance of 0 copies nothing, and an empty mask gets the best
     feature. After a generation that changes no mask, it starts again with new members.
+    `singles_share` caps the scoring of features alone.
 
     Example:
         >>> minimize(problem, SMMOEA(), ("n_eval", 5000), seed=1).F  # doctest: +SKIP
