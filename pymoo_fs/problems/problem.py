@@ -6,11 +6,12 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from pymoo.core.problem import Problem
 
 from pymoo_fs.messages import LoneClassNotice, ParameterError
-from pymoo_fs.problems.encoder import Encoded, empty_columns, encoder_for
-from pymoo_fs.problems.inputs import Names, as_seed
+from pymoo_fs.problems.encoder import Encoded, TableEncoder, empty_columns, encoder_for
+from pymoo_fs.problems.inputs import Names, Table, as_seed
 from pymoo_fs.problems.rankings import rank_features
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.problems.space import SubsetSpace
@@ -49,6 +50,7 @@ class FeatureSelectionProblem(Problem):
         feature_groups: Lists of columns, or a dict of named lists. Each becomes one feature, with
             one bit in a mask.
         costs: A cost per column, or a dict by name. Total cost then replaces the count.
+        size: "count", or "ratio" for the share of all features, or of their cost.
         n_jobs: Threads or processes to score with; -1 is all that this process may use.
         device: "cpu".
         random_state: Seeds the folds, the order of tied neighbours and the estimator.
@@ -78,12 +80,15 @@ class FeatureSelectionProblem(Problem):
         max_features: int | None = None,
         feature_groups: Any = None,
         costs: Any = None,
+        size: str = "count",
         n_jobs: int | None = -1,
         device: str = "cpu",
         random_state: Any = 0,
     ) -> None:
         if device != "cpu":
             raise ParameterError("{device} is not available; use 'cpu'", device=device)
+        if size not in ("count", "ratio"):
+            raise ParameterError("{size} must be 'count' or 'ratio', not {!r}", size)
         if n_jobs is not None and (not isinstance(n_jobs, int | np.integer) or n_jobs == 0):
             raise ParameterError(
                 "{n_jobs} must be a count of cores, or -1 for all, not {!r}", n_jobs
@@ -104,6 +109,7 @@ class FeatureSelectionProblem(Problem):
         is_vast = exclude is None and rows.X.shape[1] > _MOST_BITS
         empty = empty_columns(rows.X) if is_vast else None
         self.space = SubsetSpace(Names(rows.X), *limits, feature_groups, costs, exclude, empty)
+        self.size_unit = self.space.total if size == "ratio" else 1
         offered = self.space.offered
         X = rows.X if len(offered) == rows.X.shape[1] else take(rows.X, columns=offered)
         metric = Metric(scoring, self.estimator, self.target, self.folds)
@@ -138,16 +144,24 @@ class FeatureSelectionProblem(Problem):
     @property
     def objective_scale(self) -> np.ndarray:
         """What divides (error, size) in the indicators and the weighted fitness."""
-        return np.array([self.scorer.metric.scale, self.space.total])
+        return np.array([self.scorer.metric.scale, self.space.total / self.size_unit])
 
     def support(self, masks: np.ndarray) -> np.ndarray:
         """Masks over the columns of X. They differ only under `feature_groups` and `exclude`."""
         return self.space.support(masks)
 
+    def numbers(self, rows: np.ndarray | slice = slice(None)) -> tuple[Table, np.ndarray]:
+        """Rows of the matrix for filters, with no gaps or codes, and the feature of each column."""
+        X, owners, _ = Encoded(take(self.matrix, rows), self.owners, self._n_coded).without_codes()
+        if isinstance(X, pd.DataFrame) or (isinstance(X, np.ndarray) and np.isnan(X).any()):
+            encoder = TableEncoder().fit(X)
+            return encoder.transform(X), owners[encoder.owners_]
+        return X, owners
+
     def rankings(self) -> dict[str, np.ndarray]:
         """The features, most promising first, by each of several filters. They cost no budget."""
         if not self.known_rankings:
-            X, owners, _ = Encoded(self.matrix, self.owners, self._n_coded).without_codes()
+            X, owners = self.numbers()
             self.known_rankings.update(
                 rank_features(X, owners, self.target, self.groups, self.seed)
             )
@@ -187,7 +201,7 @@ class FeatureSelectionProblem(Problem):
             out["mean_loss"] = scores[:, 1]
         F = np.column_stack([scores[:, 0], self.space.sizes(X)])
         F[~self.is_valid(F), 1] = self.space.total + 1
-        out["F"] = F
+        out["F"] = F / (1, self.size_unit)
         for watcher in self.watchers:
             watcher(X, out)
 

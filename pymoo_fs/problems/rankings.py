@@ -7,7 +7,6 @@ import pandas as pd
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from pymoo_fs.problems.encoder import TableEncoder
 from pymoo_fs.problems.neighbourhood import neighbourhood_weights
 from pymoo_fs.scoring import Target
 from pymoo_fs.threads import one_native_thread
@@ -26,9 +25,6 @@ def rank_features(
 
     A feature with several columns ranks as its best one.
     """
-    if isinstance(X, pd.DataFrame) or (isinstance(X, np.ndarray) and np.isnan(X).any()):
-        encoder = TableEncoder().fit(X)
-        X, owners = encoder.transform(X), owners[encoder.owners_]
     rng = np.random.default_rng(seed)
     rows = rng.permutation(X.shape[0])[:20_000]
     X, y = X[rows], target.values[rows]

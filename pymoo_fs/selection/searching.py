@@ -101,8 +101,12 @@ class Searcher:
     def _has_fast_models(self) -> bool:
         """The linear scorers need a dense matrix of some size, and a score of any predictions."""
         X, scoring = self.sample.rows.X, self.sample.scoring
-        words = columns_at(X, {c for c, dtype in enumerate(getattr(X, "dtypes", ())) if dtype.kind == "O"})
-        levels = sum(min(v.nunique(), MAX_LEVELS) for c, v in words.items() if not self.is_left_out[c])
+        words = columns_at(
+            X, {c for c, dtype in enumerate(getattr(X, "dtypes", ())) if dtype.kind == "O"}
+        )
+        levels = sum(
+            min(v.nunique(), MAX_LEVELS) for c, v in words.items() if not self.is_left_out[c]
+        )
         is_dense = not stays_sparse(X) and levels * X.shape[0] <= _MOST_LEVEL_CELLS
         return takes_any_predictions(scoring) and is_dense
 

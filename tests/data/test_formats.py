@@ -115,7 +115,7 @@ def test_mat_with_one_matrix(read):
         ({"X": MATRIX, "Y": [1, 2]}, "4 rows, but Y has 2"),
         ({"X": MATRIX, "Y": np.eye(4)}, "one label for each row"),
         ({"X": "text", "Y": [1]}, "matrix of real numbers"),
-        ({"X": sparse.csc_array((10**6, 10**4)), "Y": [1]}, "more than 500,000,000 cells"),
+        ({"X": sparse.csc_array((10**6, 10**4)), "Y": [1]}, "1,000,000 rows, but Y has 1"),
     ],
 )
 def test_unusable_mat(variables, message, read):
@@ -300,6 +300,8 @@ def test_a_far_stray_value_is_refused_before_its_sheet_is_loaded(far, column, tm
         sheet["XFD1048576"].number_format = "0.0"  # without a value, it costs nothing
     book.active[far] = "x"
     book.save(path := tmp_path / "book.xlsx")
-    with pytest.raises(DataError, match=f"'Sheet' has 63 values, but they reach to column {column} "):
+    with pytest.raises(
+        DataError, match=f"'Sheet' has 63 values, but they reach to column {column} "
+    ):
         read_table(path)
     assert read_table(path, sheet="Clean").X.shape == (30, 1)

@@ -136,7 +136,7 @@ class Guided(Search):
 
     def parent_sizes(self, sizes: np.ndarray) -> np.ndarray:
         """Sizes of elites near points of the front, the more often the more area they hold."""
-        front, total = self.ledger, self.problem.space.total
+        front, total = self.ledger, self.problem.objective_scale[1]
         if not len(front.F):
             return sizes
         edges = np.append(front.F[:, 1], total)
