@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 matplotlib.use("Agg")
+os.environ["PYMOO_FS_OFFLINE"] = "1"
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pymoo_fs.data.dataset import DataError, listing
+from pymoo_fs.data.downloads import pinned
 
 FOLDER_VARIABLE = "PYMOO_FS_DATA"
 
@@ -23,7 +24,7 @@ class DatasetInfo:
         rows, features, classes: The shape, which is checked on loading.
         papers: The papers that use the set.
         credit: Who made it.
-        source: Where it would come from now: "file", "scikit-learn", "generated", "openml", or
+        source: Where it would come from now: "file", "scikit-learn", "download", "openml", or
             "unavailable".
         grouped_by: What several rows have in common, "subject" or "molecule", if anything.
         openml_id: Its number on OpenML, if it is there.
@@ -57,6 +58,8 @@ def dataset_info(name: str) -> DatasetInfo:
     entry = _entries()[key]
     if local_file(f"{key}.csv.gz"):
         source = "file"
+    elif key in pinned():
+        source = "download"
     else:
         source = entry.get("built_in", "openml" if "openml" in entry else "unavailable")
     rows, features, classes = entry["shape"]

@@ -10,6 +10,7 @@ import pandas as pd
 
 from pymoo_fs.data.catalogue import FOLDER_VARIABLE, DatasetInfo, dataset_info, local_file
 from pymoo_fs.data.dataset import DataError, Dataset, failing_as
+from pymoo_fs.data.downloads import by_hand, download, refuse_if_offline
 
 # Each bundled loader, and the code that the files use for each of its classes.
 _BUNDLED = {
@@ -17,31 +18,36 @@ _BUNDLED = {
     "iris": ("load_iris", (0, 1, 2)),
     "wine": ("load_wine", (1, 2, 3)),
 }
+_WITH_A_RULE = ("exactly", "m_of_n")
 _OPENML_SUBJECTS = ("molecule_name", "id")
 _OPENML_EXTRAS = ("conformation_name", "ID")
 _RECORDINGS_PER_SPEAKER = 3
 
 
+class UnavailableError(DataError):
+    """No source supplied a named data set. The message says where to get it."""
+
+
 def load_dataset(name: str) -> Dataset:
     """Load one of the data sets that `dataset_names` lists.
 
-    It is read from NAME.csv.gz in the folder that PYMOO_FS_DATA names, else from scikit-learn or
-    a generator, else from OpenML. All columns are kept, and categories are coded as numbers, as
-    in the papers.
+    It is read from NAME.csv.gz in the folder that PYMOO_FS_DATA names, else from scikit-learn,
+    else from a pinned download or OpenML. A generator is the last resort. All columns are kept,
+    and categories are coded as numbers, as in the papers.
 
     Raises:
-        DataError: If the name is unknown, no source has the set, or its shape is wrong.
+        UnavailableError: If no source supplies the set.
+        DataError: If the name is unknown, or the set's shape is wrong.
     """
     info = dataset_info(name)
-    if info.source == "unavailable":
-        raise DataError(f"{info.name} cannot be downloaded. {_where_to_put(info)}.")
-    load = {
-        "file": _from_file,
-        "scikit-learn": _from_scikit_learn,
-        "generated": _generate,
-        "openml": _from_openml,
-    }[info.source]
-    frame = load(info)
+    name, notices = info.name, [info.note] if info.note else []
+    try:
+        frame = _load(info)
+    except UnavailableError as error:
+        if name not in _WITH_A_RULE:
+            raise
+        name, frame = f"{name}_regenerated", _generate(info)
+        notices.append(f"Regenerated from the set's rule: these are not the papers' rows. {error}")
     origin = f"{info.name}.csv.gz" if info.source == "file" else f"{info.source}'s {info.name}"
     if "class" not in frame or frame["class"].isna().any():
         raise DataError(f"{origin} needs a label for every row, in a column named 'class'.")
@@ -53,26 +59,36 @@ def load_dataset(name: str) -> Dataset:
     with failing_as(f"{origin} has a feature that is not coded as numbers"):
         X = pd.DataFrame(features.to_numpy(dtype=float), columns=features.columns)
 
-    notices = [info.note] if info.note else []
     if info.grouped_by and groups is None:
         notices.append(
             f"This copy does not say which {info.grouped_by} each row belongs to, so errors "
             "measured on it will look too low."
         )
-    if info.source == "generated":
-        notices.append("Regenerated from the set's rule: these are not the papers' rows.")
-        return Dataset(f"{info.name}_regenerated", X, y, notices=notices, credit=info.credit)
     if groups is not None:
         groups = groups.rename(info.grouped_by or "subject")
-    return Dataset(info.name, X, y, groups, notices=notices, credit=info.credit)
+    return Dataset(name, X, y, groups, notices=notices, credit=info.credit)
 
 
-def _where_to_put(info: DatasetInfo) -> str:
+def _load(info: DatasetInfo) -> pd.DataFrame:
+    if info.source == "file":
+        return _from_file(info)
+    if info.source == "scikit-learn":
+        return _from_scikit_learn(info)
     subject = f", the {info.grouped_by} in 'subject'" if info.grouped_by else ""
-    return (
-        f"Put {info.name}.csv.gz ({info.rows:,} rows, {info.features:,} numeric features{subject} "
-        f"and the label in 'class') in a folder, and set {FOLDER_VARIABLE} to that folder"
+    own_copy = (
+        f"{info.name}.csv.gz ({info.rows:,} rows, {info.features:,} numeric features{subject} "
+        f"and the label in 'class') in a folder, and set {FOLDER_VARIABLE} to that folder."
     )
+    if info.source == "unavailable":
+        raise UnavailableError(f"{info.name} cannot be downloaded. {info.note} Put {own_copy}")
+    is_pinned = info.source == "download"
+    try:
+        with failing_as(f"{'Its host' if is_pinned else 'OpenML'} did not supply {info.name}"):
+            return download(info.name) if is_pinned else _from_openml(info)
+    except DataError as error:
+        page = f"It is at https://www.openml.org/d/{info.openml_id}. Put"
+        cure = f"{by_hand(info.name)}, or put" if is_pinned else page
+        raise UnavailableError(f"{error} {cure} {own_copy}") from error
 
 
 def _from_file(info: DatasetInfo) -> pd.DataFrame:
@@ -106,11 +122,11 @@ def _from_openml(info: DatasetInfo) -> pd.DataFrame:
     from sklearn.datasets import fetch_openml
 
     target = "selector" if info.name == "liver_disorders" else "default-target"
-    with failing_as(f"OpenML did not supply {info.name}. {_where_to_put(info)}"):
-        # Only as arrays do categories keep their declared order, which the files' codes follow.
-        fetched = fetch_openml(
-            data_id=info.openml_id, target_column=target, as_frame=False, parser="liac-arff"
-        )
+    refuse_if_offline()
+    # Only as arrays do categories keep their declared order, which the files' codes follow.
+    fetched = fetch_openml(
+        data_id=info.openml_id, target_column=target, as_frame=False, parser="liac-arff"
+    )
     frame = pd.DataFrame(fetched.data, columns=fetched.feature_names)
     for name in frame.columns.intersection(list(fetched.categories)):
         frame[name] = frame[name].map(pd.Series(_codes(fetched.categories[name])))

@@ -10,17 +10,19 @@ import pandas as pd
 import pytest
 from sklearn.datasets import _openml
 
-from pymoo_fs.data import DataError, dataset_info, dataset_names, load_dataset
+from pymoo_fs.data import DataError, UnavailableError, dataset_info, dataset_names, load_dataset
 
 
 @pytest.fixture
-def no_folder(monkeypatch):
+def no_folder(monkeypatch, tmp_path):
+    monkeypatch.setenv("PYMOO_FS_CACHE", str(tmp_path / "cache"))
     monkeypatch.delenv("PYMOO_FS_DATA", raising=False)
 
 
 @pytest.fixture
 def openml(no_folder, monkeypatch, tmp_path):
     """Answer scikit-learn's requests with a table, in place of the service."""
+    monkeypatch.delenv("PYMOO_FS_OFFLINE")
     monkeypatch.setenv("SCIKIT_LEARN_DATA", str(tmp_path))
 
     def serve(name, table, target="class"):
@@ -94,8 +96,8 @@ def test_catalogue(no_folder):
 
 
 def test_set_with_no_source_says_what_to_put_where(no_folder):
-    with pytest.raises(DataError, match=r"exactly2\.csv\.gz .* PYMOO_FS_DATA"):
-        load_dataset("exactly2")
+    with pytest.raises(UnavailableError, match=r"modeldata.*means\.csv\.gz .* PYMOO_FS_DATA"):
+        load_dataset("parkinsons_speech_subject_means")
 
 
 @pytest.mark.parametrize(("name", "counts"), [("exactly", [3]), ("m_of_n", [3, 4, 5, 6])])
@@ -185,5 +187,5 @@ def test_openml_target_that_is_not_the_default(openml):
 
 def test_openml_failure_names_the_alternative(openml):
     openml("heart", random_table("heart"))
-    with pytest.raises(DataError, match=r"OpenML did not supply sonar\. Put sonar\.csv\.gz"):
+    with pytest.raises(UnavailableError, match=r"supply sonar .*org/d/40\. Put sonar\.csv\.gz"):
         load_dataset("sonar")
