@@ -23,6 +23,8 @@ _OPENML_SUBJECTS = ("molecule_name", "id")
 _OPENML_EXTRAS = ("conformation_name", "ID")
 _RECORDINGS_PER_SPEAKER = 3
 
+_Parts = tuple[pd.DataFrame, pd.Series, pd.Series | None]
+
 
 class UnavailableError(DataError):
     """No source supplied a named data set. The message says where to get it."""
@@ -37,28 +39,17 @@ def load_dataset(name: str) -> Dataset:
 
     Raises:
         UnavailableError: If no source supplies the set.
-        DataError: If the name is unknown, or the set's shape is wrong.
+        DataError: If the name is unknown, or your own copy's shape is wrong.
     """
     info = dataset_info(name)
     name, notices = info.name, [info.note] if info.note else []
     try:
-        frame = _load(info)
+        X, y, groups = _load(info)
     except UnavailableError as error:
         if name not in _WITH_A_RULE:
             raise
-        name, frame = f"{name}_regenerated", _generate(info)
+        name, (X, y, groups) = f"{name}_regenerated", _checked(info, _generate(info))
         notices.append(f"Regenerated from the set's rule: these are not the papers' rows. {error}")
-    origin = f"{info.name}.csv.gz" if info.source == "file" else f"{info.source}'s {info.name}"
-    if "class" not in frame or frame["class"].isna().any():
-        raise DataError(f"{origin} needs a label for every row, in a column named 'class'.")
-    y, groups = frame["class"], frame.get("subject")
-    features = frame.drop(columns=["class", "subject"], errors="ignore")
-    found, expected = (*features.shape, y.nunique()), (info.rows, info.features, info.classes)
-    if found != expected:
-        raise DataError(f"{origin} has (rows, features, classes) = {found}, not {expected}.")
-    with failing_as(f"{origin} has a feature that is not coded as numbers"):
-        X = pd.DataFrame(features.to_numpy(dtype=float), columns=features.columns)
-
     if info.grouped_by and groups is None:
         notices.append(
             f"This copy does not say which {info.grouped_by} each row belongs to, so errors "
@@ -69,11 +60,11 @@ def load_dataset(name: str) -> Dataset:
     return Dataset(name, X, y, groups, notices=notices, credit=info.credit)
 
 
-def _load(info: DatasetInfo) -> pd.DataFrame:
+def _load(info: DatasetInfo) -> _Parts:
     if info.source == "file":
-        return _from_file(info)
+        return _checked(info, _from_file(info))
     if info.source == "scikit-learn":
-        return _from_scikit_learn(info)
+        return _checked(info, _from_scikit_learn(info))
     subject = f", the {info.grouped_by} in 'subject'" if info.grouped_by else ""
     own_copy = (
         f"{info.name}.csv.gz ({info.rows:,} rows, {info.features:,} numeric features{subject} "
@@ -84,11 +75,25 @@ def _load(info: DatasetInfo) -> pd.DataFrame:
     is_pinned = info.source == "download"
     try:
         with failing_as(f"{'Its host' if is_pinned else 'OpenML'} did not supply {info.name}"):
-            return download(info.name) if is_pinned else _from_openml(info)
+            return _checked(info, download(info.name) if is_pinned else _from_openml(info))
     except DataError as error:
         page = f"It is at https://www.openml.org/d/{info.openml_id}. Put"
         cure = f"{by_hand(info.name)}, or put" if is_pinned else page
         raise UnavailableError(f"{error} {cure} {own_copy}") from error
+
+
+def _checked(info: DatasetInfo, frame: pd.DataFrame) -> _Parts:
+    """The features, the labels and any subjects."""
+    origin = f"{info.name}.csv.gz" if info.source == "file" else f"{info.source}'s {info.name}"
+    if "class" not in frame or frame["class"].isna().any():
+        raise DataError(f"{origin} needs a label for every row, in a column named 'class'.")
+    y, features = frame["class"], frame.drop(columns=["class", "subject"], errors="ignore")
+    found, expected = (*features.shape, y.nunique()), (info.rows, info.features, info.classes)
+    if found != expected:
+        raise DataError(f"{origin} has (rows, features, classes) = {found}, not {expected}.")
+    with failing_as(f"{origin} has a feature that is not coded as numbers"):
+        X = pd.DataFrame(features.to_numpy(dtype=float), columns=features.columns)
+    return X, y, frame.get("subject")
 
 
 def _from_file(info: DatasetInfo) -> pd.DataFrame:

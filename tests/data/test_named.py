@@ -189,3 +189,9 @@ def test_openml_failure_names_the_alternative(openml):
     openml("heart", random_table("heart"))
     with pytest.raises(UnavailableError, match=r"supply sonar .*org/d/40\. Put sonar\.csv\.gz"):
         load_dataset("sonar")
+
+
+def test_openml_copy_of_another_shape_cannot_be_had(openml):
+    openml("heart", random_table("heart")[1:])
+    with pytest.raises(UnavailableError, match=r"\(269, 13, 2\), not .* Put heart"):
+        load_dataset("heart")
