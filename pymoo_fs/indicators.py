@@ -72,16 +72,25 @@ def reference_front(*fronts: Any) -> np.ndarray:
 
 
 def convergence(
-    trace: np.ndarray, problem: Any, metric: str = "fitness", weight: float = WEIGHT
+    trace: np.ndarray,
+    problem: Any,
+    metric: str = "fitness",
+    weight: float = WEIGHT,
+    reference_F: Any = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The evaluations at which a run's front changed, and its "fitness" or "hv" after each.
+    """The evaluations at which a run's front changed, and a metric of it after each.
 
-    `trace` is `result.trace`.
+    `trace` is `result.trace`. The metric is "fitness" or "hv", or with a `reference_F` "igd" or
+    "igd_plus". A real problem has only a fitness, which is its value.
     """
-    if metric not in ("fitness", "hv"):
-        raise ValueError(f"metric must be 'fitness' or 'hv', not {metric!r}")
+    if metric not in ("fitness", "hv", "igd", "igd_plus"):
+        raise ValueError(f"metric must be 'fitness', 'hv', 'igd' or 'igd_plus', not {metric!r}")
     evaluations, F = trace[:, 0], trace[:, 1:]
+    if metric == "fitness":
+        fitness = F[:, 0] if F.shape[1] == 1 else weighted_fitness(F, problem, weight)
+        return evaluations, np.minimum.accumulate(fitness)
+    fronts = (reference_front(F[: row + 1]) for row in range(len(F)))
     if metric == "hv":
-        return evaluations, np.array([hypervolume(F[: row + 1], problem) for row in range(len(F))])
-    fitness = F[:, 0] if F.shape[1] == 1 else weighted_fitness(F, problem, weight)
-    return evaluations, np.minimum.accumulate(fitness)
+        return evaluations, np.array([hypervolume(front, problem) for front in fronts])
+    distance = igd if metric == "igd" else igd_plus
+    return evaluations, np.array([distance(front, reference_F, problem) for front in fronts])

@@ -69,7 +69,7 @@ class FailedSubsetNotice(Notice):
 
 
 class FailedRunsNotice(Notice):
-    """Some runs of a study failed."""
+    """Some runs of a study failed, or had no data."""
 
 
 class UnseenValueNotice(Notice):
@@ -82,6 +82,11 @@ class NewRowsNotice(Notice):
 
 class WildCellNotice(Notice):
     """A few cells lie so far from the rest of their column that they were pulled in."""
+
+
+def visible(text: object) -> str:
+    """Spell out control characters, which a terminal would obey and a document would choke on."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
 
 
 def counted(count: int, noun: str) -> str:

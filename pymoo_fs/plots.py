@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping
 from itertools import cycle
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.mathtext import MathTextParser
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 from pymoo_fs.indicators import WEIGHT, convergence, reference_front
+from pymoo_fs.messages import visible
 
 if TYPE_CHECKING:
     from pymoo_fs.selection.assessment import Assessment
 
 __all__ = [
+    "Math",
     "plot_calibration",
     "plot_convergence",
     "plot_errors",
@@ -25,9 +28,22 @@ __all__ = [
 ]
 
 
+class Math(str):
+    r"""A label whose parts between dollar signs are mathematics: `Math(r"IBBO, $\alpha=2$")`."""
+
+    def __new__(cls, text: str) -> Self:
+        try:
+            if not text.isprintable() or text.count("$") % 2 or r"\$" in text:
+                raise ValueError("it needs printable characters, and bare dollar signs in pairs")
+            MathTextParser("path").parse(text)
+        except ValueError as cause:
+            raise ValueError(f"the label {text!r} is not valid mathematics: {cause}") from cause
+        return super().__new__(cls, text)
+
+
 def plain(text: object) -> str:
-    """Text that Matplotlib shows as it is, not as mathematics."""
-    return str(text).replace("$", r"\$")
+    """Text that Matplotlib shows as it is, unless it is `Math`."""
+    return str(text) if isinstance(text, Math) else visible(text).replace("$", r"\$")
 
 
 def _axes(ax: Axes | None) -> Axes:
@@ -75,22 +91,37 @@ def plot_fronts(results: Any, ax: Axes | None = None) -> Axes:
     return ax
 
 
+def _trace(name: object, result: Any) -> np.ndarray:
+    """Rows of (evaluations, *objectives). pymoo's history has the optimum of each generation."""
+    if result.problem.n_obj > 1 and not hasattr(result.problem, "objective_scale"):
+        raise ValueError(f"{name!r} is not of a FeatureSelectionProblem or a single objective")
+    if hasattr(result, "trace"):
+        return result.trace
+    if not result.history:
+        raise ValueError(f"{name!r} has no history; give minimize save_history=True")
+    rows = np.array([(s.evaluator.n_eval, *f) for s in result.history for f in s.opt.get("F")])
+    return rows[np.sort(np.unique(rows[:, 1:], axis=0, return_index=True)[1])]
+
+
 def plot_convergence(
     results: Any, metric: str = "fitness", ax: Axes | None = None, weight: float = WEIGHT
 ) -> Axes:
-    """The best "fitness" or the "hv" so far against evaluations, for one result or a dict of them.
+    """A metric of the front so far against evaluations, for one result or a dict of them.
 
-    The same `weight` applies to every run, whatever steered it.
+    The metric is "fitness", under one `weight` whatever steered each run, or "hv"; or "igd" or
+    "igd_plus" from the results' pooled front. pymoo's own algorithms need `save_history=True`.
     """
     ax, results, lines = _axes(ax), _named(results), []
+    traces = {name: _trace(name, result) for name, result in results.items()}
+    is_real = any(result.problem.n_obj == 1 for result in results.values())
+    reference = None if is_real else reference_front([trace[:, 1:] for trace in traces.values()])
     for name, result in results.items():
-        if not hasattr(result, "trace"):
-            raise ValueError(f"{name} has no trace; only this package's algorithms record one")
-        evaluations, values = convergence(result.trace, result.problem, metric, weight)
+        evaluations, values = convergence(traces[name], result.problem, metric, weight, reference)
         x, y = np.r_[evaluations, result.algorithm.evaluator.n_eval], np.r_[values, values[-1]]
         lines += ax.step(x, y, where="post", label=plain(name))
+    titles = {"hv": "Search hypervolume", "igd": "Search IGD", "igd_plus": "Search IGD+"}
     ax.set_xlabel("Evaluations")
-    ax.set_ylabel("Search hypervolume" if metric == "hv" else "Best search fitness")
+    ax.set_ylabel("Best value" if is_real else titles.get(metric, "Best search fitness"))
     ax.legend(lines, [plain(name) for name in results])
     return ax
 

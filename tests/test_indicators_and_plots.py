@@ -2,7 +2,13 @@ import matplotlib
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.algorithms.soo.nonconvex.de import DE
+from pymoo.operators.crossover.ux import UniformCrossover
+from pymoo.operators.mutation.bitflip import BitflipMutation
+from pymoo.operators.sampling.rnd import BinaryRandomSampling
 from pymoo.optimize import minimize
+from pymoo.problems.single import Sphere
 from sklearn.datasets import load_diabetes, load_wine
 
 from pymoo_fs import FeatureSelectionProblem
@@ -57,3 +63,20 @@ def test_plots_draw_the_runs_and_leave_the_style_alone():
     assert volume.lines[0].get_ydata()[-1] == pytest.approx(hypervolume(result.F, PROBLEM))
     figure.draw_without_rendering()
     assert dict(matplotlib.rcParams) == style
+
+
+def test_convergence_of_pymoos_own_algorithms():
+    operators = {"crossover": UniformCrossover(), "mutation": BitflipMutation()}
+    nsga2 = NSGA2(20, sampling=BinaryRandomSampling(), **operators)
+    stock = minimize(PROBLEM, nsga2, ("n_gen", 4), seed=1, save_history=True)
+    curve = dict(plot_convergence(stock, "hv", Figure().subplots()).lines[0].get_xydata())
+    first, last = (curve[state.evaluator.n_eval] for state in stock.history[::3])
+    assert first == pytest.approx(hypervolume(stock.history[0].opt.get("F"), PROBLEM))
+    assert last == pytest.approx(hypervolume(stock.F, PROBLEM)) and last > first
+    assert plot_convergence(stock, "igd", Figure().subplots()).lines[0].get_ydata()[-1] == 0
+
+    real = minimize(Sphere(), DE(10), ("n_gen", 5), seed=1, save_history=True)
+    ax = plot_convergence(real, ax=Figure().subplots())
+    assert ax.lines[0].get_xydata()[-1].tolist() == [50, real.F[0]]
+    with pytest.raises(ValueError, match="save_history=True"):
+        plot_convergence(minimize(Sphere(), DE(10), ("n_gen", 2), seed=1), ax=ax)

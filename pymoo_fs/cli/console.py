@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from pymoo_fs.messages import ParameterError
+from pymoo_fs.messages import ParameterError, visible
 from pymoo_fs.selection.settings import as_option
 
 # Users' names and labels are printed as they are, never as markup.
@@ -21,8 +21,7 @@ err = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap
 
 def printable(text: object) -> str:
     """Spell out control characters, which a terminal would obey, and what it cannot encode."""
-    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
-    return shown.encode(out.encoding, "backslashreplace").decode(out.encoding)
+    return visible(text).encode(out.encoding, "backslashreplace").decode(out.encoding)
 
 
 def note(message: object) -> None:

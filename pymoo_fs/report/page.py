@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from pymoo_fs import __version__
@@ -32,7 +33,8 @@ def figure_bytes(figure: Figure, kind: str = "png") -> bytes:
     """The content of a "png" or "pdf" file of the figure. It holds no date."""
     buffer = io.BytesIO()
     metadata = {"CreationDate": None} if kind == "pdf" else None
-    figure.savefig(buffer, format=kind, dpi=130, metadata=metadata)
+    with rc_context({"pdf.fonttype": 42}):  # journals refuse the default, Type 3
+        figure.savefig(buffer, format=kind, dpi=130, metadata=metadata)
     return buffer.getvalue()
 
 
