@@ -16,8 +16,10 @@ from pymoo_fs.problems import FeatureSelectionProblem
 from pymoo_fs.problems.inputs import Table
 from pymoo_fs.scoring.cache import mask_keys
 from pymoo_fs.scoring.metric import Scoring
+from pymoo_fs.storage.code import users_code
 from pymoo_fs.storage.fingerprint import fingerprint
 from pymoo_fs.storage.released import as_hashed, later_additions
+from pymoo_fs.storage.store import DAMAGE
 
 FORMAT = 1
 
@@ -38,7 +40,8 @@ class Checkpoint:
         model = [type(estimator).__name__, estimator.get_params(deep=False)]
         settings = [problem.encoder.scale, scoring, problem.scoring, model, problem.seed]
         data = [X, as_hashed(target).labels, list(problem.folds), problem.space.feature_of]
-        identity = fingerprint([settings, data + later_additions(target)])
+        code = users_code([estimator, scoring])
+        identity = fingerprint([settings + code, data + later_additions(target)])
         self._header = json.dumps({"pymoo_fs_checkpoint": FORMAT, "problem": identity})
 
     @property
@@ -53,16 +56,18 @@ class Checkpoint:
         """Load the file's scores into the problem's cache, and add new ones as they come."""
         if self.is_of_another_problem:
             raise ParameterError(
-                "{checkpoint} is not a checkpoint of these data and settings; give another path, "
-                "or delete that file",
+                "{checkpoint} is not a checkpoint of these data, settings and code; give another "
+                "path, or delete that file",
                 checkpoint=str(self._path),
             )
         if not (self._path.exists() and self._path.stat().st_size):
             self._path.write_text(self._header)
         for line in self._path.read_bytes().splitlines()[1:]:
-            with contextlib.suppress(ValueError, TypeError):  # a damaged line is computed again
+            with contextlib.suppress(*DAMAGE):  # such a line is computed again
                 key, error, loss = json.loads(line)
                 score = float(error), np.nan if loss is None else float(loss)
+                if not np.isfinite(score[0]):
+                    continue
                 self._problem.scorer.cache.put(bytes.fromhex(key), score)
                 self._saved.add(bytes.fromhex(key) + bytes([loss is None]))
         self._problem.watchers.append(self._save)

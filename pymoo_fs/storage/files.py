@@ -76,6 +76,11 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     return text_bytes(text if text.isascii() else "\ufeff" + text)  # the mark that Excel needs
 
 
+def unquoted(cell: str) -> str:
+    """A cell of `csv_bytes` as it was given."""
+    return cell[1:] if _as_text(cell[1:]) == cell else cell
+
+
 def _as_text(cell: object) -> object:
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
     return f"'{cell}" if is_formula else cell

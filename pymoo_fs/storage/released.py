@@ -5,18 +5,7 @@ from pymoo_fs.problems.task import as_target
 from pymoo_fs.scoring import Target
 
 # A class is known in a hash by its first home.
-FIRST_HOMES = {
-    "pymoo_fs.models.papers": "pymoo_fs.classifiers",
-    "pymoo_fs.algorithms.baselines.bbo_and_hgs": "pymoo_fs.algorithms.baselines.parents",
-    **{
-        f"pymoo_fs.algorithms.core.{module}": f"pymoo_fs.algorithms.{module}"
-        for module in ("adapter", "base", "lifecycle", "members", "operators", "transfer")
-    },
-    **{
-        f"pymoo_fs.algorithms.baselines.{module}": f"pymoo_fs.algorithms.{module}"
-        for module in ("exhaustive", "nsga2", "random_search")
-    },
-}
+FIRST_HOMES = {"pymoo_fs.models.papers": "pymoo_fs.classifiers"}
 
 
 def as_hashed(target: Target) -> Target:
