@@ -6,6 +6,7 @@ A part is a paper's name or "ranking". Runs are stored, so the script can be sto
 """
 
 import argparse
+import sys
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from sklearn.model_selection import RepeatedKFold
 
 from pymoo_fs import FeatureSelectionProblem
 from pymoo_fs.algorithms import algorithm_names
+from pymoo_fs.data import UnavailableError
 from pymoo_fs.study import Study, read_lineup, read_suite, run_study
 from pymoo_fs.study.statistics import compare, friedman, tally
 from pymoo_fs.study.tables import to_markdown
@@ -39,7 +41,11 @@ def run_paper(paper: str, full: bool, **options: Any) -> tuple[pd.DataFrame, pd.
                 problem["evals"] = EVALS[paper][name]
             if name in MEMBERS:
                 algorithms = [entry | {"pop_size": MEMBERS[name]} for entry in line_up]
-        study = run_study([problem], algorithms, **options)
+        try:
+            study = run_study([problem], algorithms, **options)
+        except UnavailableError as error:
+            print(error, file=sys.stderr)
+            continue
         errors = rescored(study) if paper == "ibbo" else study.runs.error
         as_published.append(study.runs.assign(error=errors))
         held_out.append(run_study([problem | HELD_OUT], algorithms, **options).runs)

@@ -1,88 +1,100 @@
-"""The problems of a study: data sets, each with its protocol."""
+"""The problems of a study: data sets and test functions, each with its protocol."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from inspect import signature
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pymoo.core.problem import Problem
 from scipy import sparse
 
-from pymoo_fs.data import Dataset, load_dataset, read_table
-from pymoo_fs.problems.inputs import as_table, column_names
+from pymoo_fs.data import Dataset, UnavailableError
+from pymoo_fs.problems.inputs import Table, as_table, column_names
 from pymoo_fs.problems.rows import Rows
+from pymoo_fs.problems.space import SubsetSpace
 from pymoo_fs.scoring.metric import own_positive
 from pymoo_fs.selection.dependence import plan_split
 from pymoo_fs.storage.fingerprint import fingerprint
-from pymoo_fs.storage.released import as_hashed, last_as_positive, later_additions
-from pymoo_fs.study.protocol import Protocol, check_labels, is_toml, labelled_items, read_entries
+from pymoo_fs.storage.released import last_as_positive
+from pymoo_fs.study.entries import (
+    beside,
+    blaming,
+    check_labels,
+    extended,
+    is_toml,
+    labelled_items,
+    pop_label,
+    read_entries,
+)
+from pymoo_fs.study.outline import Outline
+from pymoo_fs.study.protocol import Protocol
+from pymoo_fs.study.sources import FILE_OPTIONS, build_function, options_by_file, read_dataset
+from pymoo_fs.study.splitting import outer_folds
 
 _ABOUT_ONE_CLASS = ("precision", "recall", "f1", "jaccard", "average_precision")
-_SOURCES = ["name", "file", "data"]
-_FILE_OPTIONS = [
-    n for n in signature(read_table).parameters if n not in ("path", "require", "time")
-]
+_SOURCES = ("name", "file", "data", "function")
 
 
-@dataclass(frozen=True, eq=False)
-class Case:
-    """One problem of a study, and the file that it came from, if any."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Case(Outline):
+    """A problem that can be run: `rows` or a `function`. `inputs` are the files that it read."""
 
-    name: str
-    rows: Rows
-    features: np.ndarray
     protocol: Protocol
-    notices: list[str]
-    file: object = None
+    rows: Rows | None = None
+    function: Problem | None = None
+    inputs: tuple[object, ...] = ()
+
+    @property
+    def subject(self) -> Rows | Problem:
+        return self.function if self.rows is None else self.rows
 
     @cached_property
     def digest(self) -> str:
-        rows, target = self.rows, as_hashed(self.rows.target)
-        content = [rows.X, target.values, target.classes, rows.groups]
-        return fingerprint(content + later_additions(rows.target))
+        rows = self.rows
+        return fingerprint(
+            self.function if rows is None else [rows.X, vars(rows.target), rows.groups]
+        )
 
 
 def read_suite(path: str | Path) -> list[dict[str, Any]]:
     """A suite's problems, each as a dict of its source and settings, which `run_study` takes."""
-    entries = read_entries(path, "problems")
-    for entry in entries:
-        if "file" in entry:
-            entry["file"] = Path(path).parent / Path(str(entry["file"])).expanduser()
-    return entries
+    return [
+        entry | {key: beside(path, entry[key]) for key in ("file", "labels") if key in entry}
+        for entry in read_entries(path, "problems")
+    ]
 
 
-def load_cases(problems: Any, overrides: Mapping[str, Any]) -> list[Case]:
-    """Read and check every problem. `overrides` prevail over the settings of a suite."""
+def load_cases(
+    problems: Any, overrides: Mapping[str, Any], missing: dict[str, str] | None = None
+) -> list[Case]:
+    """Read and check every problem. `overrides` prevail over the settings of a suite.
+
+    A named set that cannot be had is left out, and `missing` is told where to get it.
+    """
     if isinstance(problems, tuple) and problems and hasattr(problems[0], "shape"):
         problems = [problems]
-    entries = [
-        entry | ({} if label is None else {"label": label})
-        for label, item in labelled_items(problems)
-        for entry in _entries(item)
-    ]
-    for_files = {name: overrides[name] for name in _FILE_OPTIONS if name in overrides}
-    if for_files and not any("file" in entry for entry in entries):
-        raise ValueError(f"{next(iter(for_files))} applies to data files, and no problem is one")
+    entries = [e | label for label, item in labelled_items(problems) for e in _entries(item)]
+    for_files = {name: overrides[name] for name in FILE_OPTIONS if name in overrides}
     settings = {name: value for name, value in overrides.items() if name not in for_files}
     if settings.keys() & {"evals", "generations"}:
         settings = {"evals": None, "generations": None} | settings
-    cases = [_case(entry | settings | (for_files if "file" in entry else {})) for entry in entries]
+    if "holdout" in settings and settings.setdefault("outer_cv", None) is not None:
+        raise ValueError("give holdout or outer_cv, not both")
+    files = [entry for entry in entries if "file" in entry]
+    readings = options_by_file([entry["file"] for entry in files], for_files)
+    for entry, options in zip(files, readings, strict=True):
+        entry |= options
+
+    missing = {} if missing is None else missing
+    cases = [case for entry in entries if (case := _available(entry | settings, missing))]
+    if missing and not cases:
+        raise UnavailableError("\n".join(missing.values()))
     check_labels([case.name for case in cases], "problem")
     return cases
-
-
-@contextmanager
-def blaming(name: object) -> Iterator[None]:
-    """Say which problem or algorithm an error is about."""
-    try:
-        yield
-    except (ValueError, TypeError) as cause:
-        raise ValueError(f"{name}: {cause}") from cause
 
 
 def _entries(item: Any) -> list[dict[str, Any]]:
@@ -93,19 +105,72 @@ def _entries(item: Any) -> list[dict[str, Any]]:
     if isinstance(item, str | os.PathLike):
         is_name = isinstance(item, str) and Path(item).name == item and not Path(item).suffix
         return [{"name" if is_name and not Path(item).is_file() else "file": item}]
-    return [{"data": item}]
+    return [{"function" if isinstance(item, Problem) else "data": item}]
+
+
+def _available(entry: dict[str, Any], missing: dict[str, str]) -> Case | None:
+    """An entry's case, else that of its alternative, which is marked as a stand-in."""
+    alternative = entry.pop("alternative", None)
+    try:
+        return _case(dict(entry))
+    except UnavailableError as error:
+        stand_in = alternative and _available(entry | {"name": alternative}, {})
+        if not stand_in:
+            missing[str(entry["name"])] = str(error)
+            return None
+        notices = [f"It stands in for {entry['name']}. {error}", *stand_in.notices]
+        return replace(stand_in, name=extended(stand_in.name, " (stand-in)"), notices=notices)
 
 
 def _case(entry: dict[str, Any]) -> Case:
-    label = entry.pop("label", None)
-    with blaming(label or entry.get("name") or entry.get("file") or "data"):
-        source = {key: entry.pop(key) for key in _SOURCES if key in entry}
-        options = {key: entry.pop(key) for key in _FILE_OPTIONS if key in entry}
+    label, sources = pop_label(entry), [key for key in _SOURCES if key in entry]
+    if len(sources) != 1:
+        raise ValueError("a problem needs exactly one of 'name', 'file', 'data' and 'function'")
+    source, given = sources[0], entry.pop(sources[0])
+    own_name = given if isinstance(given, str | os.PathLike) else type(given).__name__
+    options = {key: entry.pop(key) for key in (*FILE_OPTIONS, "lacks") if key in entry}
+    with blaming(label or ("data" if source == "data" else own_name)):
+        if source == "function":
+            function = build_function(given, entry.pop("n_var", None), entry.pop("bounds", None))
+            protocol = Protocol.of(entry)
+            facts = {"Variables": str(function.n_var)} | protocol.facts(None)
+            name = label or str(own_name)
+            return Case(name=name, facts=facts, protocol=protocol, function=function)
         protocol = Protocol.of(entry)
-        dataset = _read(source, options)
-        X = as_table(dataset.X)
-        rows, notices = _rows(X, dataset, protocol), list(dataset.notices)
-        protocol = protocol.for_task(rows.target.task)
+        case = _of_dataset(read_dataset(source, given, options), protocol, "runs" in entry)
+    inputs = (given if source == "file" else None, options.get("labels"))
+    return replace(case, name=label or case.name, inputs=inputs)
+
+
+def _of_dataset(dataset: Dataset, protocol: Protocol, are_runs_given: bool) -> Case:
+    X = as_table(dataset.X)
+    rows, features = _rows(X, dataset, protocol), column_names(X)
+    protocol, notices = protocol.for_task(rows.target.task), _notices(X, dataset, rows, protocol)
+    if protocol.costs is not None:
+        protocol = replace(protocol, costs=SubsetSpace(features, costs=protocol.costs).costs)
+    if protocol.outer_cv is not None:
+        folds = len(outer_folds(rows, protocol, protocol.seed))
+        protocol = protocol if are_runs_given else replace(protocol, runs=folds)
+        if protocol.runs % folds:
+            notices.append(f"{protocol.runs} runs do not hold out all {folds} folds equally often.")
+    shape = {"Rows": f"{len(rows):,}", "Features": f"{len(features):,}"}
+    return Case(
+        name=dataset.name,
+        facts=shape | protocol.facts("rows" if rows.groups is None else "groups"),
+        features=features.tolist(),
+        notices=notices,
+        weight=float(protocol.fitness_weight),
+        front=protocol.front,
+        scores=list(protocol.metrics),
+        holds_out=bool(protocol.holds_out),
+        has_costs=protocol.costs is not None,
+        protocol=protocol,
+        rows=rows,
+    )
+
+
+def _notices(X: Table, dataset: Dataset, rows: Rows, protocol: Protocol) -> list[str]:
+    notices = list(dataset.notices)
     if dataset.dropped:
         left_out = ", ".join(f"{name} ({why})" for name, why in list(dataset.dropped.items())[:8])
         notices.append(f"Columns left out: {left_out}{', ...' * (len(dataset.dropped) > 8)}.")
@@ -117,12 +182,10 @@ def _case(entry: dict[str, Any]) -> Case:
         )
     if protocol.scoring in _ABOUT_ONE_CLASS:
         notices.append(f"The positive class is {rows.target.positive_label!r}.")
-    return Case(
-        str(label or dataset.name), rows, column_names(X), protocol, notices, source.get("file")
-    )
+    return notices
 
 
-def _dependence(X: Any, dataset: Dataset, rows: Rows) -> str | None:
+def _dependence(X: Table, dataset: Dataset, rows: Rows) -> str | None:
     """What the selector would find that the study's splits ignore."""
     if len(rows) == X.shape[0]:
         has_clues = dataset.aside is not None and dataset.aside.shape[1]
@@ -135,25 +198,7 @@ def _dependence(X: Any, dataset: Dataset, rows: Rows) -> str | None:
     return "Some rows are copies of others" if split.kind == "copies" else None
 
 
-def _read(source: dict[str, Any], options: dict[str, Any]) -> Dataset:
-    if len(source) != 1:
-        raise ValueError("a problem needs exactly one of 'name', 'file' and 'data'")
-    if "file" in source:
-        return read_table(source["file"], **options)
-    if "name" in source:
-        return load_dataset(str(source["name"]))
-    data = source["data"]
-    if isinstance(data, tuple) and len(data) in (2, 3):
-        return Dataset("data", *data)
-    if not isinstance(data, Dataset):
-        raise ValueError(
-            "a problem is a name, a file, a suite, a Dataset, or a tuple (X, y) or (X, y, groups), "
-            f"not {type(data).__name__}"
-        )
-    return data
-
-
-def _rows(X: Any, dataset: Dataset, protocol: Protocol) -> Rows:
+def _rows(X: Table, dataset: Dataset, protocol: Protocol) -> Rows:
     rows = Rows.checked(
         X,
         dataset.y,

@@ -1,65 +1,59 @@
 """The files of a study: runs, tables, figures and the report."""
 
-import re
+from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
-from markupsafe import Markup
-from matplotlib.figure import Figure
 
 from pymoo_fs.report.page import figure_bytes, image, render
 from pymoo_fs.storage.files import csv_bytes, text_bytes
-from pymoo_fs.study.figures import problem_figure, ranking_figure
 from pymoo_fs.study.folder import StudyFolder
-from pymoo_fs.study.metrics import METRICS
+from pymoo_fs.study.gallery import exhibits
+from pymoo_fs.study.latex import to_latex
+from pymoo_fs.study.paper import paper_table
 from pymoo_fs.study.results import Study
-from pymoo_fs.study.tables import as_text, cell, to_latex, to_markdown
+from pymoo_fs.study.tables import as_text, cell, to_markdown
 
-_OVERVIEW = ("test_error", "error", "size", "test_hv", "hv", "igd", "seconds")
+_OVERVIEW = ("value", "test_error", "error", "size", "test_hv", "hv", "igd", "seconds")
 
 
-def write_study(study: Study, folder: str | Path) -> None:
-    """Write everything but the store, replacing what an earlier study wrote there."""
-    out = StudyFolder(Path(folder))
-    out.check(case.file for case in study.cases.values())
+def write_study(study: Study, folder: str | Path, test: str = "signed_rank") -> None:
+    """Write everything but the store, replacing what an earlier study wrote there.
+
+    `test` decides the marks of the paper tables: "signed_rank" or "rank_sum".
+    """
     files = {"runs.csv": csv_bytes(study.runs)}
     if len(study.failures):
         files["failures.csv"] = csv_bytes(study.failures)
+
+    def add_table(name: str, table: pd.DataFrame, markdown: str, latex: str) -> None:
+        kinds = {"csv": csv_bytes(table), "md": text_bytes(markdown), "tex": text_bytes(latex)}
+        files.update({f"tables/{name}.{kind}": content for kind, content in kinds.items()})
+
     for name, table in study.tables.items():
-        files[f"tables/{name}.csv"] = csv_bytes(table)
-        files[f"tables/{name}.md"] = text_bytes(to_markdown(table))
-        files[f"tables/{name}.tex"] = text_bytes(to_latex(table))
+        add_table(name, table, to_markdown(table, study.math), to_latex(table, study.math))
+    papers = {metric: paper_table(study, metric, test) for metric in study.metrics}
+    for metric, paper in papers.items():
+        add_table(f"{metric}_paper", paper.to_frame(), paper.to_markdown(), paper.to_latex())
 
-    def publish(figure: Figure, name: str, description: str) -> Markup:
+    images = defaultdict(list)
+    for section, name, description, figure in exhibits(study):
+        images[section].append(image(figure, cell(description)))
+        figure.set_layout_engine("none")  # it is laid out now, which takes half of the time
         files[f"figures/{name}.pdf"] = figure_bytes(figure, "pdf")
-        return image(figure, description)
-
-    diagrams = {
-        metric: publish(ranking_figure(ranking), f"ranks-{metric}", "Critical-difference diagram")
-        for metric, ranking in study.rankings.items()
-    }
-    panels = {
-        name: publish(
-            problem_figure(study, name),
-            f"problem-{number}-{re.sub(r'[^A-Za-z0-9]+', '_', name)[:60]}",
-            f"Fronts, convergence and box plot for {name}",
-        )
-        for number, name in enumerate(study.cases, 1)
-        if study.runs_on(name)
-    }
+    protocols = pd.DataFrame({"Problem": case.name} | case.facts for case in study.cases.values())
     page = render(
         "study/templates/report.html",
         study=study,
-        metrics=METRICS,
-        protocols=_protocols(study),
-        overviews={name: overview(study, name) for name in panels},
-        diagrams=diagrams,
-        panels=panels,
+        protocols=protocols.fillna(""),
+        overviews={name: overview(study, name) for name in filter(study.runs_on, study.cases)},
+        papers=papers,
+        images=images,
         as_text=as_text,
         cell=cell,
     )
-    out.replace(files | {"report.html": text_bytes(page)})
+    files["report.html"] = text_bytes(page)
+    StudyFolder(Path(folder).expanduser()).replace(files, study.cases.values())
 
 
 def overview(study: Study, problem: str) -> pd.DataFrame:
@@ -74,28 +68,5 @@ def overview(study: Study, problem: str) -> pd.DataFrame:
         }
     )
     table = pd.concat([means, baselines.dropna()]).dropna(axis=1, how="all")
-    titles = {metric: METRICS[metric].title for metric in _OVERVIEW}
+    titles = {metric: study.columns[metric].title for metric in _OVERVIEW}
     return table.rename(columns=titles | {"algorithm": "Algorithm"})
-
-
-def _protocols(study: Study) -> pd.DataFrame:
-    rows: list[dict[str, Any]] = []
-    for name, case in study.cases.items():
-        protocol, data = case.protocol, case.rows
-        budget = {"evaluations": protocol.evals, "generations": protocol.generations}
-        unit = "rows" if data.groups is None else "groups"
-        folds = f"{protocol.cv} folds" if protocol.cv > 1 else f"{protocol.cv:.0%} of {unit}"
-        rows.append(
-            {
-                "Problem": name,
-                "Rows": data.X.shape[0],
-                "Features": data.X.shape[1],
-                "Model": "5-NN" if protocol.estimator is None else repr(protocol.estimator),
-                "Search scored on": folds,
-                "Held out": f"{protocol.holdout:.0%} of {unit}" if protocol.holdout else "nothing",
-                "Budget": " or ".join(f"{n:,} {what}" for what, n in budget.items() if n),
-                "Weight": f"{protocol.fitness_weight:g}",
-                "Runs": protocol.runs,
-            }
-        )
-    return pd.DataFrame(rows)

@@ -1,21 +1,23 @@
-"""How the algorithms of a study are run and judged on one data set."""
+"""How the algorithms of a study are run and judged on one problem."""
 
-import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
-from pathlib import Path
 from typing import Any, Self
 
 from pymoo.termination import get_termination
 from pymoo.termination.collection import TerminationCollection
+from sklearn import model_selection
 from sklearn.base import BaseEstimator
 
 from pymoo_fs.indicators import WEIGHT
 from pymoo_fs.models.names import named_model
 from pymoo_fs.models.needs import suited_scale
+from pymoo_fs.scoring.metric import Scoring
+from pymoo_fs.study.metrics import check_names
 
 DEFAULT_EVALS = 2000
+_SEEDS = 2**32
 
 
 @dataclass(frozen=True)
@@ -23,33 +25,45 @@ class Protocol:
     """The settings that a suite, one of its problems or `run_study` may give.
 
     Attributes:
-        runs: The number of runs. Run s uses the seed s for its splits and its search.
+        runs: The number of runs; 10, or one for each fold of `outer_cv`.
+        seed: The seed of the first run's splits and search. The others count on from it.
         evals, generations: The budget; with both, the first to be spent. With neither, 2,000
             evaluations. The first population does not count as a generation.
         holdout: The share of the rows, or of the groups, that the search never sees; 0 for none.
-        cv: The search's number of folds, or the share that one validation split takes.
+        outer_cv: In its place, folds that the runs hold out in turn: a number, a splitter or
+            (train, test) pairs. After the last fold the rows are split anew.
+        cv: The search's number of folds, the share that one validation split takes, or a splitter.
+            A splitter may also be the name of scikit-learn's, or a dict of a "name" and parameters.
         by_group: Whether splits keep each group on one side, where there are groups.
         drop_duplicates: Whether to keep only the first of rows with equal features and target.
         weight: The error's share of the fitness. If given, it also steers the algorithms that
             come by name without a weight. If not, they keep theirs and the tables use 0.99.
         estimator: A scikit-learn estimator, a model's name, or a dict of such a "name"
             and parameters.
-        task, scoring, scale, max_features: As for `FeatureSelectionProblem`.
+        front: Whether a run is judged by the front of all that it "evaluated", or by that of its
+            final "population". Every run stores both.
+        metrics: Further scorers for each run's subset: their names, or a dict of scorers by name.
+        task, scoring, scale, max_features, costs: As for `FeatureSelectionProblem`.
     """
 
     runs: int = 10
     evals: int | None = None
     generations: int | None = None
     holdout: float = 0.3
-    cv: float = 5
+    cv: Any = 5
     by_group: bool = True
     drop_duplicates: bool = False
     weight: float | None = None
     estimator: Any = None
     task: str = "auto"
-    scoring: Any = None
+    scoring: Scoring = None
     scale: str | None = "auto"
     max_features: int | None = None
+    seed: int = 1
+    outer_cv: Any = None
+    costs: Any = None
+    front: str = "evaluated"
+    metrics: Mapping[str, Scoring] = field(default_factory=dict)
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Self:
@@ -62,6 +76,12 @@ class Protocol:
             given["scale"] = None
         if given.get("evals") is None and given.get("generations") is None:
             given["evals"] = DEFAULT_EVALS
+        given |= {name: _splits(name, given[name]) for name in given.keys() & {"cv", "outer_cv"}}
+        if not isinstance(listed := given.get("metrics", {}), Mapping):
+            listed = listed if isinstance(listed, list | tuple) else [listed]
+            if not all(isinstance(name, str) for name in listed):
+                raise ValueError("metrics must be the names of scorers, or a dict of them by name")
+            given["metrics"] = dict(zip(listed, listed, strict=True))
         return cls(**given)
 
     def __post_init__(self) -> None:
@@ -70,15 +90,36 @@ class Protocol:
                 raise ValueError(f"{name} must be {what}, not {getattr(self, name)!r}")
 
         require("runs", is_count(self.runs), "a whole number from 1")
+        is_seed = is_count(self.seed, 0) and self.seed + self.runs <= _SEEDS
+        require("seed", is_seed, "a whole number from 0 that leaves every run one below 2**32")
         for name in ("evals", "generations"):
             budget = getattr(self, name)
             require(name, budget is None or is_count(budget), "a whole number from 1")
-        require("holdout", self.holdout == 0 or _is_share(self.holdout), "at least 0 and below 1")
-        is_cv = _is_share(self.cv) or (is_count(self.cv) and self.cv > 1)
-        require("cv", is_cv, "a number of folds from 2, or a share between 0 and 1")
-        require("weight", self.weight in (None, 0, 1) or _is_share(self.weight), "from 0 to 1")
+        require("holdout", self.holdout == 0 or is_share(self.holdout), "at least 0 and below 1")
+        folds = "a number of folds from 2, a splitter"
+        require("cv", _are_folds(self.cv) or is_share(self.cv), f"{folds} or a share below 1")
+        require("outer_cv", self.outer_cv is None or _are_folds(self.outer_cv), f"{folds} or pairs")
+        if isinstance(self.cv, list) and self.holds_out:
+            raise ValueError("pairs of rows in cv need holdout=0; or give them as outer_cv")
+        require("weight", self.weight in (None, 0, 1) or is_share(self.weight), "from 0 to 1")
         for name in ("by_group", "drop_duplicates"):
             require(name, isinstance(getattr(self, name), bool), "true or false")
+        require("front", self.front in ("evaluated", "population"), "'evaluated' or 'population'")
+        check_names(self.metrics)
+
+    @property
+    def seeds(self) -> range:
+        return range(self.seed, self.seed + self.runs)
+
+    @property
+    def holds_out(self) -> bool:
+        return self.outer_cv is not None or self.holdout > 0
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        """The settings that a run's record depends on, beside its own seed."""
+        free = ("runs", "front", "seed" if self.outer_cv is None else "holdout")
+        return {name: value for name, value in vars(self).items() if name not in free}
 
     @property
     def instance(self) -> BaseEstimator | None:
@@ -89,10 +130,8 @@ class Protocol:
         """With a named model built, and the scale that suits it."""
         estimator = self.estimator
         if isinstance(estimator, str | Mapping):
-            parameters = {"name": estimator} if isinstance(estimator, str) else dict(estimator)
-            estimator = named_model(str(parameters.pop("name", None)), task).set_params(
-                **parameters
-            )
+            name, parameters = _named(estimator)
+            estimator = named_model(name, task).set_params(**parameters)
         suited = "minmax" if estimator is None else suited_scale(estimator)
         return replace(
             self, estimator=estimator, scale=suited if self.scale == "auto" else self.scale
@@ -110,52 +149,54 @@ class Protocol:
             *(get_termination(*pair) for pair in limits.items() if pair[1])
         )
 
+    def facts(self, unit: str | None) -> dict[str, str]:
+        """The settings in words. `unit` is what a split deals out; None for a test function."""
 
-def is_count(value: Any) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1
+        def spelled(splits: Any) -> str:
+            if is_share(splits):
+                return f"{splits:.0%} of {unit}"
+            if isinstance(splits, list):
+                return "given splits"
+            return f"{splits} folds" if is_count(splits) else repr(splits)
+
+        budget = {"evaluations": self.evals, "generations": self.generations}
+        of_any = {
+            "Budget": " or ".join(f"{n:,} {what}" for what, n in budget.items() if n),
+            "Seeds": f"{self.seeds[0]} to {self.seeds[-1]}",
+        }
+        of_data = {
+            "Model": "5-NN" if self.estimator is None else str(self.estimator),
+            "Scale": self.scale or "none",
+            "Search scored on": spelled(self.cv),
+            "Held out": spelled(self.outer_cv or self.holdout) if self.holds_out else "nothing",
+            "Front": self.front,
+            "Weight": f"{self.fitness_weight:g}",
+        }
+        return of_any if unit is None else of_data | of_any
 
 
-def _is_share(value: Any) -> bool:
+def is_count(value: Any, least: int = 1) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
+
+
+def is_share(value: Any) -> bool:
     return isinstance(value, Real) and 0 < float(value) < 1
 
 
-def is_toml(item: Any) -> bool:
-    return isinstance(item, str | Path) and str(item).lower().endswith(".toml")
+def _are_folds(value: Any) -> bool:
+    return is_count(value, 2) or hasattr(value, "split") or isinstance(value, list)
 
 
-def read_entries(path: str | Path, key: str) -> list[dict[str, Any]]:
-    """The entries that a TOML file lists under `key`, each with the file's other keys as defaults.
-
-    An entry is a table, or a string that stands for its "name".
-    """
-    try:
-        shared = tomllib.loads(Path(path).expanduser().read_text("utf-8-sig"))
-    except (OSError, ValueError) as cause:
-        raise ValueError(f"cannot read {path}: {cause}") from cause
-    entries = shared.pop(key, None)
-    if not (isinstance(entries, list) and all(isinstance(e, str | dict) for e in entries)):
-        raise ValueError(f"{path} needs a list named {key!r}, of names or tables")
-    return [shared | ({"name": entry} if isinstance(entry, str) else entry) for entry in entries]
+def _named(given: str | Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    parameters = {"name": given} if isinstance(given, str) else dict(given)
+    return str(parameters.pop("name", None)), parameters
 
 
-def labelled_items(given: Any) -> list[tuple[str | None, Any]]:
-    """(label, item) pairs from a dict, a list, comma-separated text or a single item."""
-    if isinstance(given, Mapping):
-        return [(str(label), item) for label, item in given.items()]
-    if isinstance(given, str) and not ("," in given and _is_file(given)):
-        given = [part.strip() for part in given.split(",") if part.strip()]
-    return [(None, item) for item in (given if isinstance(given, list | tuple) else [given])]
-
-
-def _is_file(text: str) -> bool:
-    try:
-        return Path(text).is_file()
-    except OSError:  # a long list of names is too long for a file name
-        return False
-
-
-def check_labels(labels: list[str], kind: str) -> None:
-    if not labels:
-        raise ValueError(f"a study needs at least one {kind}")
-    if repeats := [label for label in labels if labels.count(label) > 1]:
-        raise ValueError(f"the {kind} {repeats[0]!r} is given twice; give each its own label")
+def _splits(setting: str, given: Any) -> Any:
+    """With a named splitter built, and pairs in a list that every run can read."""
+    if not isinstance(given, str | Mapping):
+        return list(given) if isinstance(given, Iterable) else given
+    name, parameters = _named(given)
+    if not hasattr(kind := getattr(model_selection, name, None), "split") or kind is None:
+        raise ValueError(f"{setting} must name a splitter of scikit-learn, not {name!r}")
+    return kind(**parameters)

@@ -1,74 +1,69 @@
 """The results of a study: a table of runs, and the summaries and tests that follow from it."""
 
-import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from pymoo_fs.indicators import hypervolume, igd, reference_front, weighted_fitness
+from pymoo_fs.indicators import reference_front
+from pymoo_fs.plots import Math
 from pymoo_fs.study import statistics
-from pymoo_fs.study.cases import Case
-from pymoo_fs.study.metrics import METRICS, TESTED, sign_of
+from pymoo_fs.study.metrics import (
+    AFTER_METRICS,
+    BEFORE_METRICS,
+    IDENTITY,
+    METRICS,
+    TESTED,
+    Column,
+    check_names,
+    score_columns,
+)
+from pymoo_fs.study.outline import Variant
+from pymoo_fs.study.runs import FEW_GENERATIONS, Run
 from pymoo_fs.study.trial import Failure
-
-FEW_GENERATIONS = 5
-_IDENTITY = ["problem", "algorithm", "seed"]
-_COLUMNS = [
-    *(*_IDENTITY, "n_evals", "generations", "few_generations", *METRICS),
-    *("test_all_features_error", "test_dummy_error", "features"),
-]
-
-
-class Run(NamedTuple):
-    """`record` is what the store holds, or a `Failure`."""
-
-    case: Case
-    algorithm: str
-    seed: int
-    record: Any
-
-    @property
-    def identity(self) -> tuple[str, str, int]:
-        return self.case.name, self.algorithm, self.seed
-
-    def features(self, row: int) -> list[str]:
-        """The names of the features of one subset on the front."""
-        bits = np.unpackbits(np.frombuffer(bytes.fromhex(self.record["masks"][row]), np.uint8))
-        return self.case.features[np.flatnonzero(bits)].tolist()
 
 
 class Study:
-    """What `run_study` returns.
+    """What `run_study` and `load_study` return.
 
     Attributes:
         runs: A row for each finished run. Columns that start with `test_` are held out; the other
             scores are the search's own.
         failures: The problem, algorithm, seed and cause of each run that failed.
+        missing: For each named data set that could not be had, where to get it.
         reused: How many runs came from the store.
         cases: The problems by name.
         algorithms: The labels of the algorithms, in the order given.
+        columns: The title and direction of each metric.
     """
 
-    def __init__(self, runs: Sequence[Run], reused: int = 0) -> None:
-        self.reused = reused
-        self.cases = {run.case.name: run.case for run in runs}
-        self.algorithms = list(dict.fromkeys(run.algorithm for run in runs))
-        failed = [(*run.identity, *run.record) for run in runs if isinstance(run.record, Failure)]
-        self.failures = pd.DataFrame(failed, columns=[*_IDENTITY, "cause"])
-        self._finished = {r.identity: r for r in runs if not isinstance(r.record, Failure)}
+    def __init__(
+        self,
+        ended: Sequence[Run],
+        variants: Sequence[Variant],
+        missing: Mapping[str, str],
+        reused: int,
+    ) -> None:
+        self.ended, self.variants, self.missing, self.reused = ended, variants, missing, reused
+        self.cases = {run.case.name: run.case for run in ended}
+        self.algorithms = [variant.label for variant in variants]
+        self.columns = METRICS | score_columns(n for c in self.cases.values() for n in c.scores)
+        failed = [(*run.identity, *run.record) for run in ended if isinstance(run.record, Failure)]
+        self.failures = pd.DataFrame(failed, columns=[*IDENTITY, "cause"])
+        finished = [run.judged() for run in ended if not isinstance(run.record, Failure)]
+        self._finished = {run.identity: run for run in finished}
         self._by_problem: dict[str, dict[str, list[Run]]] = {name: {} for name in self.cases}
-        fronts = defaultdict(list)
-        for run in self._finished.values():
+        by_split = defaultdict(list)
+        for run in finished:
             self._by_problem[run.case.name].setdefault(run.algorithm, []).append(run)
-            fronts[run.case, run.seed].append(np.array(run.record["front"]))
-        references = {split: reference_front(pooled) for split, pooled in fronts.items()}
-        rows = [_row(run, references[run.case, run.seed]) for run in self._finished.values()]
-        self.runs = pd.DataFrame(rows, columns=_COLUMNS)
+            by_split[run.case.name, run.seed].append(run)
+        self._references = {split: _references(runs) for split, runs in by_split.items()}
+        rows = [run.row(self.references(run)) for run in finished]
+        self.runs = pd.DataFrame(rows, columns=[*BEFORE_METRICS, *self.columns, *AFTER_METRICS])
 
     def __repr__(self) -> str:
         return (
@@ -79,40 +74,52 @@ class Study:
     @cached_property
     def metrics(self) -> list[str]:
         """The columns of `runs` that can be summarised and tested."""
-        return [metric for metric in METRICS if self.runs[metric].notna().any()]
+        return [metric for metric in self.columns if self.runs[metric].notna().any()]
 
     @property
     def headline(self) -> str:
-        """The held-out error if there is one, else the search fitness."""
-        return "test_error" if "test_error" in self.metrics else "fitness"
+        """The held-out error if there is one, else the search fitness, else a function's value."""
+        return next((m for m in ("test_error", "fitness") if m in self.metrics), "value")
+
+    @cached_property
+    def math(self) -> set[str]:
+        """The labels that are mathematics."""
+        return {label for label in (*self.cases, *self.algorithms) if isinstance(label, Math)}
+
+    def with_metric(
+        self, name: str, function: Callable[[pd.DataFrame], float], *, higher_is_better: bool
+    ) -> "Study":
+        """The study with one more metric: a function of each run's `front`. Nothing is run."""
+        check_names([name], self.columns)
+        study = Study(self.ended, self.variants, self.missing, self.reused)
+        study.columns = self.columns | {name: Column(name, higher_is_better)}
+        study.runs = self.runs.copy()
+        study.runs[name] = [float(function(run.front())) for run in self._finished.values()]
+        return study
 
     def runs_on(self, problem: str) -> dict[str, list[Run]]:
         """A problem's finished runs, by algorithm."""
         if problem not in self.cases:
-            raise ValueError(f"problem must be one of {', '.join(self.cases)}, not {problem!r}")
+            raise ValueError(f"problem must be one of {list(self.cases)}, not {problem!r}")
         return self._by_problem[problem]
 
+    def references(self, run: Run) -> dict[bool, np.ndarray]:
+        """The best front that all algorithms found on a run's split, by whether it is held out."""
+        return self._references[run.case.name, run.seed]
+
     def front(self, problem: str, algorithm: str, seed: int) -> pd.DataFrame:
-        """One run's subsets, smallest first, with their search and held-out errors."""
+        """One run's subsets, smallest first, with their errors; or a function's best point."""
         if (run := self._finished.get((problem, algorithm, seed))) is None:
             raise ValueError(f"no run of {algorithm!r} on {problem!r} with seed {seed} finished")
-        error, size = np.transpose(run.record["front"])
-        return pd.DataFrame(
-            {
-                "size": size.astype(int),
-                "error": error,
-                "test_error": run.record["test_errors"] or np.nan,
-                "chosen": np.arange(len(size)) == run.record["chosen"],
-                "features": [run.features(row) for row in range(len(size))],
-            }
-        )
+        return run.front()
 
     def summary(self, metric: str | None = None) -> pd.DataFrame:
         """A metric's mean, sample deviation, best and worst: [(problem, statistic), algorithm]."""
-        metric = self._checked(metric)
-        best, worst = ("min", "max")[:: sign_of(metric)]
+        metric = self.checked(metric)
+        best, worst = ("min", "max")[:: self.columns[metric].sign]
         cells = self.runs.dropna(subset=metric).groupby(["problem", "algorithm"], sort=False)
         table = cells[metric].agg(mean="mean", std="std", best=best, worst=worst)
+        table.loc[table["std"] < 1e-13 * table["mean"].abs(), "std"] = 0  # rounding noise
         rows = pd.MultiIndex.from_product([table.index.unique("problem"), table.columns])
         wide = table.stack().unstack("algorithm").reindex(rows, columns=self.algorithms)
         return wide.rename_axis(index=["problem", "statistic"], columns=None)
@@ -122,10 +129,10 @@ class Study:
 
         The p-values are two-sided and Holm-adjusted within each problem.
         """
-        control = self.algorithms[0] if control is None else control
+        metric, control = self.checked(metric), self.algorithms[0] if control is None else control
         if control not in self.algorithms:
             raise ValueError(f"control must be one of {self.algorithms}, not {control!r}")
-        return statistics.compare(self.runs, self._checked(metric), control)
+        return statistics.compare(self.runs, metric, control, self.columns[metric])
 
     def wins(self, metric: str | None = None, control: str | None = None) -> pd.DataFrame:
         """On how many problems `control` wins, ties and loses against each other algorithm."""
@@ -133,9 +140,12 @@ class Study:
 
     def ranking(self, metric: str | None = None) -> statistics.Ranking:
         """Friedman's mean ranks and test, and Nemenyi's critical difference."""
-        return statistics.friedman(self.runs, self._checked(metric))
+        metric = self.checked(metric)
+        ranking = statistics.friedman(self.runs, metric, self.columns[metric])
+        return replace(ranking, math=self.math)
 
-    def _checked(self, metric: str | None) -> str:
+    def checked(self, metric: str | None) -> str:
+        """A metric that the study has; by default its headline."""
         metric = metric or self.headline
         if metric not in self.metrics:
             raise ValueError(f"this study has no {metric!r}; it has {', '.join(self.metrics)}")
@@ -143,16 +153,31 @@ class Study:
 
     @cached_property
     def rankings(self) -> dict[str, statistics.Ranking]:
-        """The ranking by each of the main metrics for which there is one."""
-        found = {}
-        for metric in TESTED if self.runs.algorithm.nunique() > 1 else ():
+        """The ranking by each of the main metrics, and of the user's, for which there is one."""
+        found, own = {}, [metric for metric in self.columns if metric not in METRICS]
+        for metric in (*TESTED, *own) if self.runs.algorithm.nunique() > 1 else ():
             with suppress(ValueError):
                 found[metric] = self.ranking(metric)
         return found
 
     @cached_property
+    def settings(self) -> pd.DataFrame:
+        """Each algorithm's settings, and the range of its runs' evaluations and generations."""
+
+        def span(label: str, column: str) -> str:
+            values = self.runs.loc[self.runs.algorithm == label, column]
+            ends = sorted({values.min(), values.max()}) if len(values) else []
+            return " to ".join(f"{end:,}" for end in ends)
+
+        rows = [
+            (label, settings, span(label, "n_evals"), span(label, "generations"))
+            for label, settings, *_ in self.variants
+        ]
+        return pd.DataFrame(rows, columns=["Algorithm", "Settings", "Evaluations", "Generations"])
+
+    @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
-        """Every table that the study writes, by the name of its file."""
+        """The tables that the study writes, by the name of the file; `paper_table` has the rest."""
         tables = {m: self.summary(m).reset_index(allow_duplicates=True) for m in self.metrics}
         for metric in self.rankings:
             tests = self.compare(metric)
@@ -164,16 +189,16 @@ class Study:
                 [(m, r.blocks, r.p_value, r.critical_difference) for m, r in self.rankings.items()],
                 columns=["metric", "blocks", "friedman_p", "critical_difference"],
             )
-        return tables
+        return tables | {"algorithms": self.settings}
 
     @cached_property
-    def power_notices(self) -> list[str]:
-        """Says so if there are too few runs for a test to be significant, whatever the results."""
-        rivals, notices = self.runs.algorithm.nunique() - 1, []
+    def power_notices(self) -> dict[str, str]:
+        """By test, a sentence if there are too few runs for it ever to be significant."""
+        rivals, notices = self.runs.algorithm.nunique() - 1, {}
         fewest = self.runs.groupby(["problem", "algorithm"]).size().min()
         for test in statistics.TESTS if rivals > 0 else ():
             if fewest < (needed := statistics.runs_needed(test, rivals)):
-                notices.append(
+                notices[test] = (
                     f"Too few runs for the {test.replace('_', '-')} test: reaching p < "
                     f"{statistics.ALPHA} over {rivals} comparison{'s' * (rivals > 1)} takes "
                     f"{needed}, and there are as few as {fewest}. A tie then means nothing."
@@ -183,13 +208,14 @@ class Study:
     @cached_property
     def notices(self) -> list[str]:
         """Sentences to read before trusting the tables."""
-        notices = list(self.power_notices)
+        notices = [f"{name} is left out. {why}" for name, why in self.missing.items()]
+        notices += self.power_notices.values()
         if short := self.runs.algorithm[self.runs.few_generations.astype(bool)].unique().tolist():
             notices.append(
                 f"Runs of {', '.join(short)} completed fewer than {FEW_GENERATIONS} generations, "
                 "so they say little about the method. Raise the budget or lower the population."
             )
-        if seen := [name for name, case in self.cases.items() if not case.protocol.holdout]:
+        if seen := [name for name, c in self.cases.items() if c.features and not c.holds_out]:
             notices.append(
                 f"No rows were held out of {', '.join(seen)}. The errors are those that the search "
                 "optimised, and no estimate of the error on new rows."
@@ -201,23 +227,7 @@ class Study:
         return notices
 
 
-def _row(run: Run, reference: np.ndarray) -> dict[str, Any]:
-    record = run.record
-    F, scale, chosen = np.array(record["front"]), np.array(record["scale"]), record["chosen"]
-    row = dict(zip(_IDENTITY, run.identity, strict=True)) | {
-        "n_evals": record["n_evals"],
-        "generations": record["generations"],
-        "few_generations": record["generations"] < FEW_GENERATIONS,
-        "fitness": weighted_fitness(F, scale, run.case.protocol.fitness_weight)[chosen],
-        "error": F[chosen, 0],
-        "hv": hypervolume(F, scale),
-        "igd": igd(F, reference, scale),
-        "size": int(F[chosen, 1]),
-        "selection_ratio": F[chosen, 1] / scale[1],
-        "seconds": record["seconds"],
-        "features": json.dumps(run.features(chosen), ensure_ascii=False),
-    }
-    if (errors := record["test_errors"]) is not None:
-        row["test_error"] = errors[chosen]
-        row["test_hv"] = hypervolume(np.column_stack([errors, F[:, 1]]), scale)
-    return row | {f"test_{name}": value for name, value in record["test_metrics"].items()}
+def _references(runs: list[Run]) -> dict[bool, np.ndarray]:
+    case = runs[0].case
+    kinds = dict.fromkeys([False, case.holds_out] if case.features else [])
+    return {kind: reference_front([run.objectives(kind) for run in runs]) for kind in kinds}

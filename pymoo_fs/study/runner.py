@@ -1,32 +1,27 @@
 """A study from start to end: plan the runs, do those that the store lacks, gather the results."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import joblib
 
-from pymoo_fs import __version__
-from pymoo_fs.messages import FailedRunsNotice
-from pymoo_fs.storage.fingerprint import describe, fingerprint
+from pymoo_fs.messages import FailedRunsNotice, visible
 from pymoo_fs.storage.store import Record, Store
-from pymoo_fs.study.cases import Case, blaming, load_cases
+from pymoo_fs.study.cases import load_cases
 from pymoo_fs.study.folder import StudyFolder
-from pymoo_fs.study.lineup import Entrant, load_entrants
+from pymoo_fs.study.index import index_released, index_study
+from pymoo_fs.study.lineup import load_entrants
 from pymoo_fs.study.output import write_study
+from pymoo_fs.study.plan import check_runs, plan_runs
 from pymoo_fs.study.protocol import is_count
-from pymoo_fs.study.results import Run, Study
-from pymoo_fs.study.trial import Failure, Trial, make_problem
+from pymoo_fs.study.results import Study
+from pymoo_fs.study.runs import Run
+from pymoo_fs.study.statistics import check_test
+from pymoo_fs.study.trial import Failure
 from pymoo_fs.study.workers import Job, Outcomes, run_here, run_on_processes
-
-
-class _Planned(NamedTuple):
-    case: Case
-    label: str
-    trial: Trial
-    settings: dict[str, Any]
 
 
 def run_study(
@@ -35,30 +30,35 @@ def run_study(
     *,
     runs: int | None = None,
     evals: int | None = None,
+    grid: Mapping[str, Sequence[Any]] | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
     out: str | Path | None = None,
     report: bool = True,
+    test: str = "signed_rank",
     progress: Callable[[int, int], None] | None = None,
     **settings: Any,
 ) -> Study:
     """Run every algorithm on every problem, on the same splits and with the same budget.
 
-    A run that fails is listed in the result's `failures`, with a warning; the others go on.
+    A run that fails is listed in the result's `failures`, and a named data set that cannot be had
+    in its `missing`, with a warning; the other runs go on.
 
     Args:
         problems: One or a list of: a data set's name, a data file, a TOML suite, a `Dataset`, a
-            tuple (X, y) or (X, y, groups), or a dict like a suite's entry. Or a dict of such
-            items by label.
-        algorithms: One or a list of: a registered name, a TOML line-up, an instance, or a dict
-            like a line-up's entry. Or a dict of such items by label. The statistics compare the
-            first with the others.
+            tuple (X, y) or (X, y, groups), a real pymoo problem, or a dict like a suite's entry.
+            Or a dict of such items by label.
+        algorithms: One or a list of: a registered name, FILE.py:CLASS, a TOML line-up, an
+            instance, or a dict like a line-up's entry. Or a dict of such items by label. The
+            statistics compare the first with the others.
         runs: Runs of each algorithm on each problem; by default the suite's, else 10.
         evals: Evaluations in a run; by default the suite's budget, else 2,000.
+        grid: Values for some parameters of the first algorithm, which runs with each combination.
         jobs: Local processes; -1 is one for each core.
         scheduler: The address of a Dask scheduler, whose workers then do the runs.
         out: The folder for the runs, tables and report. Runs already there are not repeated.
         report: Whether to write the tables, figures and report into `out`, or the runs alone.
+        test: The Wilcoxon test behind +, = and - in the paper tables: "signed_rank" or "rank_sum".
         progress: Called with the numbers of runs that are over and that there are in all.
         settings: Any field of `Protocol`, and `target`, `groups` and the other options of
             `read_table` for data files. They prevail over a suite's.
@@ -71,61 +71,56 @@ def run_study(
         raise ValueError(f"jobs must be a number of processes, or -1 for all cores, not {jobs!r}")
     if scheduler is not None and jobs != 1:
         raise ValueError("give jobs or scheduler, not both: a cluster has its own workers")
-    entrants = load_entrants(algorithms)
+    check_test(test)
+    entrants, missing = load_entrants(algorithms, grid), dict[str, str]()
     counts = {name: n for name, n in (("runs", runs), ("evals", evals)) if n is not None}
-    cases = load_cases(problems, counts | settings)
-    plan = list(_plan(cases, entrants))
+    cases = load_cases(problems, counts | settings, missing)
+    plan = plan_runs(cases, entrants)
+    variants = [
+        entrant.variant(dict.fromkeys(c.protocol.weight for c in cases)) for entrant in entrants
+    ]
     folder = None if out is None else Path(out).expanduser()
     if folder is not None and report:
-        StudyFolder(folder).check(case.file for case in cases)
+        StudyFolder(folder).check(cases)
     store = Store(folder and folder / "store")
 
     distinct = {planned.trial.key: planned for planned in plan}
     outcomes: dict[str, Record | Failure] = {
         key: record for key in distinct if (record := store.get(key)) is not None
     }
-    missing = [planned for key, planned in distinct.items() if key not in outcomes]
-    for case in dict.fromkeys(planned.case for planned in missing):
-        with blaming(case.name), warnings.catch_warnings(action="ignore"):  # runs record them
-            make_problem(case.rows, case.protocol, seed=1)
+    to_do = [planned for key, planned in distinct.items() if key not in outcomes]
+    check_runs(to_do)
+    store.create()
+    if folder is not None:
+        index_released(folder)
 
     progress = progress or (lambda done, total: None)
     progress(len(outcomes), len(distinct))
-    with closing(_spread([(p.case, p.trial) for p in missing], jobs, scheduler)) as finished:
+    with closing(_spread([(p.case, p.trial) for p in to_do], jobs, scheduler)) as finished:
         for key, outcome in finished:
             if not isinstance(outcome, Failure):
                 store.put(key, distinct[key].settings, outcome)
             outcomes[key] = outcome
             progress(len(outcomes), len(distinct))
 
-    ended = [Run(p.case, p.label, p.trial.seed, outcomes[p.trial.key]) for p in plan]
-    study = Study(ended, reused=len(distinct) - len(missing))
-    if folder is not None and report:
-        write_study(study, folder)
-    if len(study.failures):
-        first = study.failures.iloc[0]
-        text = "{} of {} runs failed, first {} on {} with seed {}: {}"
-        facts = first.algorithm, first.problem, first.seed, first.cause
-        warnings.warn(FailedRunsNotice(text, len(study.failures), len(plan), *facts), stacklevel=2)
+    ended = [Run(p.case, p.label, p.trial.seed, p.trial.key, outcomes[p.trial.key]) for p in plan]
+    study = Study(ended, variants, missing, reused=len(distinct) - len(to_do))
+    if folder is not None:
+        if report:
+            write_study(study, folder, test)
+        index_study(study, folder)
+    _warn_of_gaps(study)
     return study
 
 
-def _plan(cases: Sequence[Case], entrants: Sequence[Entrant]) -> Iterator[_Planned]:
-    for case in cases:
-        protocol = case.protocol
-        rules = describe({name: value for name, value in vars(protocol).items() if name != "runs"})
-        for entrant in entrants:
-            algorithm = entrant.build(protocol.weight)
-            shared = {
-                "version": __version__,
-                "data": case.digest,
-                "protocol": rules,
-                "algorithm": describe(algorithm),
-            }
-            for seed in range(1, protocol.runs + 1):
-                settings = shared | {"seed": seed}
-                trial = Trial(fingerprint(settings), protocol, algorithm, seed)
-                yield _Planned(case, entrant.label, trial, settings)
+def _warn_of_gaps(study: Study) -> None:
+    for name, why in study.missing.items():
+        warnings.warn(FailedRunsNotice("{} is left out. {}", name, why), stacklevel=3)
+    if len(study.failures):
+        text = "{} of {} runs failed, first {} on {} with seed {}: {}"
+        first = map(visible, study.failures.loc[0, ["algorithm", "problem", "seed", "cause"]])
+        notice = FailedRunsNotice(text, len(study.failures), len(study.ended), *first)
+        warnings.warn(notice, stacklevel=3)
 
 
 def _spread(work: Sequence[Job], jobs: int, scheduler: str | None) -> Outcomes:

@@ -1,30 +1,22 @@
-"""Tables as text: rounded cells, Markdown and LaTeX."""
+"""Tables as text: rounded cells, and Markdown."""
 
 import re
-from typing import Any
+from collections.abc import Callable, Set
 
 import pandas as pd
 
+from pymoo_fs.messages import visible
+
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
-_LATEX_WORDS = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-}
-# After a line break, LaTeX would take a bare "[" or "*" for its option.
-_LATEX = str.maketrans(_LATEX_WORDS | {c: f"\\{c}" for c in "&%$#_{}"} | {"[": "{[}", "*": "{*}"})
 
 
-def cell(value: Any, decimals: int = 4) -> str:
+def cell(value: object, decimals: int = 4) -> str:
     """A value on one line. A number too small or large for the decimals gets an exponent."""
     if not isinstance(value, float):
-        return " ".join(str(value).split())
+        return visible(" ".join(str(value).split()))
     if pd.isna(value):
         return ""
-    is_extreme = 1e-14 < abs(value) < 10**-decimals or abs(value) >= 1e6
+    is_extreme = 0 < abs(value) < 10**-decimals or abs(value) >= 1e6
     return f"{value:.1e}" if is_extreme else f"{value:.{decimals}f}"
 
 
@@ -42,17 +34,27 @@ def as_text(table: pd.DataFrame) -> tuple[list[list[str]], list[bool]]:
     return [list(map(cell, row, decimals)) for row in rows], numeric
 
 
-def to_markdown(table: pd.DataFrame) -> str:
-    rows, numeric = as_text(table)
-    rows = [[_MARKDOWN_SPECIAL.sub(r"\\\g<0>", text) for text in row] for row in rows]
-    rows.insert(1, ["---:" if is_number else "---" for is_number in numeric])
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+def around_math(
+    text: str, math: Set[str], words: Callable[[str], str], formula: Callable[[str], str] = str
+) -> str:
+    """Escape a cell's `words`: all of it, unless it is one of the labels that are `math`."""
+    parts = text.split("$") if text in map(cell, math) else [text]
+    return "".join(f"${formula(part)}$" if i % 2 else words(part) for i, part in enumerate(parts))
 
 
-def to_latex(table: pd.DataFrame) -> str:
-    """A `tabular` with the rules of the booktabs package."""
+def markdown_text(text: str, math: Set[str] = frozenset()) -> str:
+    def formula(part: str) -> str:
+        return part.replace("|", r"\vert ").replace("<", r"\lt ").replace(">", r"\gt ")
+
+    return around_math(text, math, lambda part: _MARKDOWN_SPECIAL.sub(r"\\\g<0>", part), formula)
+
+
+def markdown_lines(rows: list[list[str]], numeric: list[bool]) -> str:
+    """A table of cells that are Markdown already."""
+    rule = ["---:" if is_number else "---" for is_number in numeric]
+    return "".join(f"| {' | '.join(row)} |\n" for row in [rows[0], rule, *rows[1:]])
+
+
+def to_markdown(table: pd.DataFrame, math: Set[str] = frozenset()) -> str:
     rows, numeric = as_text(table)
-    header, *body = (" & ".join(text.translate(_LATEX) for text in row) + r" \\" for row in rows)
-    alignment = "".join("r" if is_number else "l" for is_number in numeric)
-    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *body]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+    return markdown_lines([[markdown_text(text, math) for text in row] for row in rows], numeric)

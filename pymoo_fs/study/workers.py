@@ -8,7 +8,7 @@ from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from pymoo_fs.storage.store import Record
 from pymoo_fs.study.cases import Case
-from pymoo_fs.study.trial import Failure, Trial, attempt
+from pymoo_fs.study.trial import DIED, Failure, Trial, attempt
 
 Job = tuple[Case, Trial]
 Outcomes = Generator[tuple[str, Record | Failure], None, None]
@@ -20,7 +20,7 @@ _IDLE_SECONDS = 30  # after which the workers of a killed study end by themselve
 def run_here(jobs: Sequence[Job]) -> Outcomes:
     """Each trial's key and outcome."""
     for case, trial in jobs:
-        yield trial.key, attempt(case.rows, trial)
+        yield trial.key, attempt(case.subject, trial)
 
 
 def run_on_processes(jobs: Sequence[Job], processes: int) -> Outcomes:
@@ -38,7 +38,7 @@ def run_on_processes(jobs: Sequence[Job], processes: int) -> Outcomes:
             lost.clear()
             yield from _until_broken(suspects, lost, 1)
             for _, trial in lost:
-                yield trial.key, Failure("its process died, perhaps for lack of memory")
+                yield trial.key, DIED
 
 
 def _until_broken(waiting: deque[Job], lost: list[Job], processes: int) -> Outcomes:
@@ -51,7 +51,7 @@ def _until_broken(waiting: deque[Job], lost: list[Job], processes: int) -> Outco
             while waiting and not lost and len(running) < 2 * processes - 1:
                 job = waiting.popleft()
                 try:
-                    running[pool.submit(attempt, job[0].rows, job[1])] = job
+                    running[pool.submit(attempt, job[0].subject, job[1])] = job
                 except BrokenProcessPool:
                     lost.append(job)
             for future in wait(running, return_when=FIRST_COMPLETED).done:

@@ -1,7 +1,8 @@
 """What a release stored still opens. Never write these files anew.
 
-`released/` was written by 68f9528, from its table.csv. `models/` has a saved selection of format 1
-for each form of model, beside what it predicted for new.csv when it was saved.
+`released/` was written by 68f9528, from its table.csv; `reported/` there is a study's folder
+without its tables and figures. `models/` has a saved selection of format 1 for each form of model,
+beside what it predicted for new.csv when it was saved.
 """
 
 import json
@@ -15,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from pymoo_fs import ParetoFeatureSelector, load_selection
 from pymoo_fs.data import DataError, read_table
 from pymoo_fs.scoring import Scorer
-from pymoo_fs.study import run_study
+from pymoo_fs.study import load_study, run_study
 
 MODELS = Path(__file__).parent / "models"
 
@@ -25,16 +26,34 @@ def released(tmp_path):
     return Path(shutil.copytree(Path(__file__).parent / "released", tmp_path / "released"))
 
 
-def test_a_study_store(released):
-    study = run_study(
-        released / "suite.toml",
-        "gwo-srs,nsga2,bbo,hgs,random",
-        out=released / "study",
-        report=False,
+def test_a_study_store_opens_and_outlives_a_study_with_todays_code(released):
+    folder = released / "study"
+    stored = {path: path.read_bytes() for path in (folder / "store").iterdir()}
+    old = load_study(folder)
+    assert (len(old.cases), len(old.algorithms), old.failures.empty) == (3, 5, True)
+    assert sorted(old.runs.seconds) == sorted(
+        json.loads(s)["run"]["seconds"] for s in stored.values()
     )
-    stored = [json.loads(path.read_text())["run"] for path in (released / "study/store").iterdir()]
-    assert study.reused == len(study.runs) == len(stored) == 15
-    assert sorted(study.runs.seconds) == sorted(run["seconds"] for run in stored)
+
+    new = run_study(released / "suite.toml", "bbo", out=folder, report=False)
+    assert new.reused == 0 and all(path.read_bytes() == stored[path] for path in stored)
+    pd.testing.assert_frame_equal(load_study(folder).runs, new.runs)
+    pd.testing.assert_frame_equal(load_study(folder, earlier=1).runs, old.runs)
+
+
+def test_a_reported_study_keeps_its_labels(released):
+    folder = released / "reported"
+    printed = pd.read_csv(folder / "runs.csv").replace("'=first", "=first")
+    for later in (0, 1):
+        study = load_study(folder, earlier=later)
+        pd.testing.assert_frame_equal(study.runs[list(printed)], printed)
+        assert study.failures.cause.tolist() == ["RuntimeError: it broke"] * 2
+        assert study.settings.Settings[0].startswith("NSGA2(") and "n_neighbors=3" in str(
+            study.cases["=first"].facts
+        )
+        assert len(load_study(folder, earlier=later + 1).runs) == len(printed) + 1
+        run_study(released / "table.csv", "random", runs=1, evals=9, out=folder, report=False)
+        (folder / "runs.csv").unlink(missing_ok=True)
 
 
 @pytest.mark.parametrize(("name", "estimator"), [("knn", None), ("logistic", LogisticRegression())])

@@ -1,7 +1,19 @@
 import numpy as np
 import pytest
 
-from pymoo_fs.study import run_study
+from pymoo_fs.study import output, run_study
+
+
+@pytest.fixture(autouse=True)
+def no_figures(request, monkeypatch):
+    """Figures take most of a small study's time, so a test must ask for them."""
+    if "with_figures" not in request.fixturenames:
+        monkeypatch.setattr(output, "exhibits", lambda study: [])
+
+
+@pytest.fixture
+def with_figures():
+    """Lets a study write its figures."""
 
 
 @pytest.fixture(scope="session")

@@ -27,6 +27,23 @@ def test_an_input_is_never_lost(name, toy, tmp_path):
     assert contents(tmp_path) == before
 
 
+def test_a_file_of_labels_is_an_input_too(toy, tmp_path):
+    names = [f"s{row}" for row in range(90)]
+    pd.DataFrame(toy[0]).add_prefix("f").assign(id=names).to_csv(tmp_path / "X.csv", index=False)
+    pd.DataFrame({"id": names, "target": toy[1]}).to_csv(tmp_path / "failures.csv", index=False)
+    with pytest.raises(ValueError, match="would overwrite the input"):
+        run_study(tmp_path / "X.csv", "random", labels=tmp_path / "failures.csv", out=tmp_path)
+
+
+def test_a_folder_without_a_list_loses_only_what_the_first_release_wrote(toy, tmp_path):
+    (tmp_path / "runs.csv").write_text("problem,algorithm,seed,n_evals,")
+    (tmp_path / "figures").mkdir()
+    for name in ("problem-1-wine.pdf", "problem-1-wine-final.pdf"):
+        (tmp_path / "figures" / name).touch()
+    run_study(toy, "random", out=tmp_path, **QUICK)
+    assert [path.name for path in (tmp_path / "figures").iterdir()] == ["problem-1-wine-final.pdf"]
+
+
 def test_files_of_others_stay(toy, tmp_path, monkeypatch):
     (tmp_path / "failures.csv").write_text("mine")
     run_study(toy, "random", out=tmp_path, **QUICK)

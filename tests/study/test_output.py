@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib import rcParams
-from matplotlib.figure import Figure
 
 from pymoo_fs.storage.files import csv_bytes, write_files
 from pymoo_fs.study import run_study
-from pymoo_fs.study.figures import plot_convergence_bands, plot_median_fronts
-from pymoo_fs.study.tables import to_latex, to_markdown
+from pymoo_fs.study.latex import to_latex
+from pymoo_fs.study.tables import to_markdown
 
-AWKWARD = r"=1+1 <script>$\x$ 5%_|"
+AWKWARD = r"=1+1 <script>$\x$ 5%_|" + "\x1b[2J"
 
 
 def test_summaries(small_study):
@@ -22,16 +21,6 @@ def test_summaries(small_study):
         values, column = runs[metric], small_study.summary(metric)["random"]["wine"]
         expected = [np.mean(values), np.std(values, ddof=1), best(values), worst(values)]
         assert column[["mean", "std", "best", "worst"]].tolist() == pytest.approx(expected)
-
-
-def test_curves_are_medians_over_runs(small_study):
-    runs = small_study.runs.query("problem == 'wine' and algorithm == 'ibbo'")
-    line = plot_convergence_bands(small_study, "wine", Figure().subplots()).lines[0]
-    assert line.get_xydata()[-1].tolist() == pytest.approx([100, runs.fitness.median()])
-    largest = pd.DataFrame(small_study.front("wine", "ibbo", seed).iloc[-1] for seed in runs.seed)
-    for held_out, errors in ((False, largest.error), (True, largest.test_error)):
-        line = plot_median_fronts(small_study, "wine", Figure().subplots(), held_out).lines[0]
-        assert line.get_ydata()[-1] == pytest.approx(errors.median())
 
 
 def test_names_are_escaped_in_markdown_and_latex():
@@ -75,23 +64,39 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path, monkeypatch):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
-def test_the_files_of_a_study(toy, tmp_path):
+def test_the_files_of_a_study(toy, tmp_path, with_figures):
     style, options = rcParams.copy(), {"runs": 2, "evals": 40, "out": tmp_path}
-    study = run_study({AWKWARD: toy}, {AWKWARD: "ibbo", "problem": "random"}, **options)
+    varied = {"name": "ibbo", "grid": {"a": [1]}}
+    study = run_study({AWKWARD: toy}, {AWKWARD: varied, "problem": "random"}, holdout=0, **options)
     runs = pd.read_csv(tmp_path / "runs.csv")
     assert set(runs.problem) == {f"'{AWKWARD}"}
     pd.testing.assert_frame_equal(runs.iloc[:, 2:], study.runs.iloc[:, 2:])
-    for name in ("fitness", "selection_ratio", "seconds", "test_f1", "hv_tests", "ranks"):
+    for name in ("fitness", "seconds_paper", "f1_paper", "hv_tests", "ranks", "algorithms"):
         assert len(list((tmp_path / "tables").glob(f"{name}.*"))) == 3
+    for path in tmp_path.rglob("*.*"):
+        assert path.suffix not in (".md", ".tex", ".html") or b"\x1b" not in path.read_bytes()
 
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "<script" not in page and "&lt;script&gt;" in page and "Too few runs" in page
-    sources = re.findall(r'(?:src|href)="(.{22})', page)
-    assert sources == ["data:image/png;base64,"] * len(list((tmp_path / "figures").iterdir()))
-    assert len(sources) == 7 and rcParams.copy() == style
+    assert "IBBO(pop_size=20" in page and "Search accuracy: mean ±" in page
+    drawn = list((tmp_path / "figures").iterdir())
+    assert re.findall(r'(?:src|href)="(.{22})', page) == ["data:image/png;base64,"] * len(drawn)
+    assert {path.name.partition("-")[0] for path in drawn} == {
+        "ranks",
+        "across",
+        "sensitivity",
+        "problem",
+    }
+    assert all(
+        b"/Type3" not in (pdf := path.read_bytes()) and b"/FontFile2" in pdf for path in drawn
+    )
+    assert rcParams.copy() == style
 
     (tmp_path / "tables" / "mine.md").touch()
-    run_study(toy, "ibbo", holdout=0, **options)
-    assert [path.name for path in (tmp_path / "figures").iterdir()] == ["problem-1-data.pdf"]
-    assert not list((tmp_path / "tables").glob("test_*"))
+    run_study([{"function": "sphere"}], "ibbo", **options)
+    assert sorted(path.name for path in (tmp_path / "figures").iterdir()) == [
+        "problem-1-sphere-boxes-value.pdf",
+        "problem-1-sphere-convergence-value.pdf",
+    ]
+    assert not list((tmp_path / "tables").glob("hv*"))
     assert (tmp_path / "tables" / "mine.md").exists()

@@ -62,16 +62,21 @@ def test_local_processes_give_the_same_runs_and_outlive_a_crash(toy, mine, untim
     with pytest.warns(UserWarning, match="1 of 6 runs failed.*seed 3: its process died"):
         study = run_study(toy, ["ibbo", {"name": mine, "fatal_seed": 3}], jobs=2, **options)
     expected = run_study(toy, ["ibbo", mine], **options).runs[:5]
-    pd.testing.assert_frame_equal(*(untimed(r).drop(columns="igd") for r in (study.runs, expected)))
+    pd.testing.assert_frame_equal(
+        *(untimed(r).filter(regex="^(?!.*igd)") for r in (study.runs, expected))
+    )
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_runs(toy, mine, spawn, tmp_path, untimed):
+def test_a_cluster_that_loses_workers_gives_the_same_runs(
+    toy, mine, spawn, tmp_path, untimed, monkeypatch
+):
     distributed = pytest.importorskip("distributed")
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
     contact, loopback = tmp_path / "scheduler.json", ("--host", "127.0.0.1", "--no-dashboard")
     loopback += ("--dashboard-address", "127.0.0.1:0")
     spawn("-m", "dask", "scheduler", "--port", "0", "--scheduler-file", contact, *loopback)
-    worker = ("worker", "--scheduler-file", contact, "--nthreads", "1", "--no-nanny", *loopback)
-    workers = [spawn("-m", "dask", *worker) for _ in range(2)]
+    worker = ("worker", "--scheduler-file", contact, "--nthreads", "1", *loopback)
+    workers = [spawn("-m", "dask", *worker, nanny) for nanny in ("--no-nanny", "--nanny")]
     wait_for(lambda: contact.exists() and contact.read_text().endswith("}"))
     address, held = json.loads(contact.read_text())["address"], []
 
@@ -99,6 +104,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_runs(toy, mine, spawn, tmp
     local = run_study(*arguments, **options)
     pd.testing.assert_frame_equal(untimed(remote.runs), untimed(local.runs))
 
+    with pytest.warns(UserWarning, match="1 of 3 runs failed.*seed 1: its process died"):
+        run_study(toy, [{"name": mine, "fatal_seed": 1}], runs=3, evals=20, scheduler=address)
+
 
 def test_a_killed_command_finishes_with_the_same_tables(spawn, tmp_path):
     out = tmp_path / "out"
@@ -114,7 +122,7 @@ def test_a_killed_command_finishes_with_the_same_tables(spawn, tmp_path):
     run_study("wine", "ibbo", runs=16, evals=400, out=tmp_path / "straight")
     for table in (tmp_path / "straight" / "tables").iterdir():
         assert (
-            table.stem == "seconds"
+            table.stem.startswith("seconds")
             or table.read_text() == (out / "tables" / table.name).read_text()
         )
 

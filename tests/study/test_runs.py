@@ -19,7 +19,7 @@ from pymoo_fs.algorithms import IBBO, RandomSearch
 from pymoo_fs.indicators import hypervolume, igd, reference_front
 from pymoo_fs.study import run_study
 from pymoo_fs.study.cases import load_cases
-from pymoo_fs.study.trial import make_problem
+from pymoo_fs.study.splitting import make_problem
 
 
 def case_of(problem, **settings):
@@ -171,6 +171,34 @@ def test_regression_text_columns_sparse_matrices_and_lone_rows(toy):
         ({"estimator": "tree"}, "is unknown; the models are"),
         ({"hold_out": 0.2}, "no setting 'hold_out'"),
         ({"target": "class"}, "target applies to data files"),
+        ({"runs": 10**7}, "at most 200,000 runs"),
+        ({"seed": -1}, "seed must be"),
+        ({"outer_cv": 0.3}, "outer_cv must be"),
+        ({"outer_cv": 500}, "wine: outer_cv: .*at least 500 rows"),
+        ({"outer_cv": 3, "holdout": 0.2}, "holdout or outer_cv"),
+        ({"cv": "LeaveTwoOut"}, "cv must name a splitter"),
+        ({"cv": [([0, 1], [2])]}, "need holdout=0"),
+        ({"costs": {"colour": 2}}, "costs names 'colour'"),
+        ({"front": "last"}, "front must be"),
+        ({"test": "t"}, "test must be"),
+        ({"metrics": ["hv"]}, "'hv' is kept"),
+        ({"metrics": {"../x": "f1"}}, "a metric's name"),
+        ({"metrics": [f1_score]}, "a dict of them by name"),
+        ({"metrics": {"f": f1_score}}, "the metric f: .*make_scorer"),
+        ({"grid": {"a": 3}}, "a list of values"),
+        ({"grid": {"a": [1, -1]}}, r"ibbo \(a=-1\): a must be"),
+        ({"algorithms": [NSGA2()], "grid": {"pop_size": [4]}}, "are fixed"),
+        ({"algorithms": "absent.py:Mine"}, "cannot load 'absent.py:Mine'"),
+        ({"algorithms": "collections:Counter"}, "not a pymoo Algorithm"),
+        (
+            {"algorithms": [{"name": "ibbo", "label": r"$\input{x}$", "math": True}]},
+            "not valid math",
+        ),
+        ({"problems": [{"function": "sphear"}]}, "cannot build the function 'sphear'"),
+        ({"problems": [{"function": "zdt1"}]}, "needs one objective"),
+        ({"problems": [{"function": "himmelblau", "n_var": 3}]}, "has 2 variables"),
+        ({"problems": [{"function": "sphere", "bounds": [1, 0]}]}, "bounds must be"),
+        ({"problems": [{"function": "sphere"}], "algorithms": "ga"}, "ga on sphere: .*masks"),
         ({"jobs": 0}, "jobs must be"),
         ({"jobs": 2, "scheduler": "somewhere"}, "not both"),
     ],

@@ -32,13 +32,36 @@ def test_holm():
     assert adjusted == pytest.approx([0.05, 0.12, 0.12, 0.03, 1, 1])
 
 
-@pytest.mark.parametrize(("runs", "levels"), [(8, 5), (8, 10**6), (20, 5)])
-def test_p_values_are_scipys(runs, levels):
-    a, b = np.random.default_rng(1).integers(levels, size=(2, runs))
+@pytest.mark.parametrize("levels", [3, 5, 10**6])
+def test_p_values_are_those_of_every_rearrangement(levels):
+    a, b = np.random.default_rng(1).integers(levels, size=(2, 7))
     # As errors rounded to 12 decimals, equal differences are no longer exactly equal.
     ours, theirs = (a / levels / 3).round(12), (b / levels / 3).round(12)
-    assert signed_rank(ours, theirs)[0] == pytest.approx(stats.wilcoxon(a, b).pvalue)
-    assert rank_sum(ours, theirs)[0] == pytest.approx(stats.mannwhitneyu(a, b).pvalue)
+    signed = np.sign((a - b)[a != b]) * stats.rankdata(abs(a - b)[a != b])
+    by_sign = stats.permutation_test((signed,), np.sum, permutation_type="samples")
+    assert signed_rank(ours, theirs)[0] == pytest.approx(by_sign.pvalue)
+    halves = np.split(stats.rankdata(np.r_[a, b]), 2)
+    by_side = stats.permutation_test(halves, lambda x, _, axis: x.sum(axis))
+    assert rank_sum(ours, theirs)[0] == pytest.approx(by_side.pvalue)
+
+
+def test_p_values_are_exact_under_ties():
+    margins = np.r_[np.ones(11), -np.ones(3)]
+    assert signed_rank(margins, np.zeros(14))[0] == pytest.approx(stats.binomtest(11, 14).pvalue)
+    assert rank_sum(np.zeros(3), np.ones(3))[0] == pytest.approx(2 / 20)
+
+
+def test_many_runs_take_the_normal_curve():
+    a, b = np.random.default_rng(0).integers(50, size=(2, 300))
+    assert signed_rank(a, b)[0] == pytest.approx(stats.wilcoxon(a, b).pvalue)
+    assert rank_sum(a, b)[0] == pytest.approx(stats.mannwhitneyu(a, b).pvalue)
+
+
+def test_tiny_values_of_a_function_do_not_tie():
+    tiny = np.r_[1e-30 * np.arange(1, 9), 1]
+    runs = table_of({"p": {"a": tiny, "b": np.r_[1e10 * tiny[:8], 2], "c": tiny + 99}}, "value")
+    assert compare(runs, "value", "a").signed_rank.tolist() == ["win", "win"]
+    assert friedman(runs, "value").ranks.tolist() == [1, 2, 3]
 
 
 @pytest.mark.parametrize(("name", "test"), [("signed_rank", signed_rank), ("rank_sum", rank_sum)])
@@ -52,7 +75,7 @@ def test_runs_needed_is_where_a_clean_sweep_becomes_significant(name, test, comp
 
 
 def test_too_few_runs_are_noted(small_study):
-    signed, summed = small_study.power_notices
+    signed, summed = small_study.power_notices.values()
     assert "signed-rank" in signed and "takes 7" in signed and "as few as 3" in signed
     assert "rank-sum" in summed and signed in small_study.notices
 

@@ -5,11 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import f1_score, make_scorer
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
 from pymoo_fs.algorithms import IBBO, RandomSearch
+from pymoo_fs.problems import rankings
 from pymoo_fs.storage.fingerprint import fingerprint
-from pymoo_fs.study import run_study
+from pymoo_fs.storage.store import Store
+from pymoo_fs.study import Math, load_study, run_study
 
 
 @pytest.fixture
@@ -49,6 +52,10 @@ def test_changed_data_or_settings_reuse_nothing(study, toy):
         {"scale": "standard"},
         {"scoring": "f1"},
         {"max_features": 3},
+        {"seed": 2},
+        {"outer_cv": 3},
+        {"costs": np.arange(10)},
+        {"metrics": "jaccard"},
         {"estimator": KNeighborsClassifier(3)},
         {"estimator": KNeighborsClassifier(7)},
     ]
@@ -87,17 +94,9 @@ def test_a_failing_run_is_reported_and_tried_again(study):
     assert result.compare().runs.tolist() == [2]
 
 
-def test_fingerprints_follow_content_and_users_code():
-    def search(share):
-        class Mine(RandomSearch):
-            def start(self):
-                return self.rng.random((5, self.problem.n_var)) < share
-
-        return Mine()
-
+def test_fingerprints_follow_content():
     def values():
         return [
-            *(search(0.1), search(0.2), lambda x: x + 1, lambda x: x + 2, lambda x: x - 2),
             *(np.max, np.maximum, np.minimum, partial(max, 1), partial(max, 2)),
             *(make_scorer(f1_score, average=average) for average in ("micro", "macro")),
             *(pd.DataFrame({"a": cells}) for cells in (["x", "y"], ["y", "x"], [1, 2], ["1", "2"])),
@@ -107,3 +106,59 @@ def test_fingerprints_follow_content_and_users_code():
     prints = list(map(fingerprint, values()))
     assert prints == list(map(fingerprint, values()))
     assert len(set(prints)) == len(prints)
+
+
+def test_a_file_with_any_field_damaged_is_run_again(study, tmp_path):
+    study(runs=1)
+    (path,) = (tmp_path / "store").iterdir()
+    stored, store = json.loads(path.read_text()), Store(tmp_path / "store")
+    whole = {name: value for name, value in stored["run"].items() if name != "population"}
+    damaged = [{k: v for k, v in whole.items() if k != name} for name in whole]
+    damaged += [whole | {name: value} for name in whole for value in ("x", [None] * 2, {"a": "b"})]
+    damaged += [whole | {name: whole[name][1:]} for name in ("front", "masks", "test_errors")]
+    for run in [*damaged, whole | {"chosen": 99}, whole | {"population": {}}, whole]:
+        path.write_text(json.dumps(stored | {"run": run}))
+        assert store.get(path.stem) == (whole if run is whole else None)
+
+
+def test_edited_code_of_this_package_is_run_again_and_the_old_runs_still_open(
+    study, monkeypatch, tmp_path
+):
+    old = study(algorithms="ibbo,random")
+    monkeypatch.setattr(IBBO, "start", lambda self: self.rng.random((20, self.problem.n_var)) ** 2)
+    assert study(algorithms="ibbo,random").reused == 2
+    pd.testing.assert_frame_equal(load_study(tmp_path, earlier=1).runs, old.runs)
+    monkeypatch.setattr(rankings, "_MAX_ROWS", 7)
+    assert study(algorithms="ibbo,random").reused == 0
+
+
+def test_an_edited_model_is_run_again(study):
+    def model(smoothing):
+        class Mine(GaussianNB):
+            def fit(self, X, y):
+                return super().fit(X + smoothing, y)
+
+        return Mine()
+
+    reused = [study(runs=1, evals=4, cv=2, estimator=model(s)).reused for s in (1, 1, 2)]
+    assert reused == [0, 1, 0]
+
+
+def test_load_study_needs_only_the_folder(study, toy, tmp_path):
+    with pytest.raises(ValueError, match="holds no finished study"):
+        load_study(tmp_path)
+    algorithms = {Math(r"$\mu$"): {"name": "ibbo", "grid": {"a": [1, 2]}}, "mine": Brittle()}
+    with pytest.warns(UserWarning, match="it broke"):
+        first = study({"table": toy}, algorithms, costs=np.arange(10.0) + 1)
+    opened = load_study(tmp_path)
+    for part in ("runs", "failures", "settings"):
+        pd.testing.assert_frame_equal(getattr(opened, part), getattr(first, part))
+    assert opened.notices == first.notices and opened.math == {r"$\mu$ (a=1)", r"$\mu$ (a=2)"}
+    with pytest.raises(ValueError, match="earlier must be from 0 to 0"):
+        load_study(tmp_path, earlier=1)
+
+    next((tmp_path / "store").iterdir()).unlink()
+    assert load_study(tmp_path).failures.cause.str.contains("missing or damaged").sum() == 1
+    next((tmp_path / "index").iterdir()).write_text("[]")
+    with pytest.raises(ValueError, match=r"cannot read .*study-"):
+        load_study(tmp_path)
