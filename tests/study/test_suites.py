@@ -5,25 +5,50 @@ import pandas as pd
 import pytest
 
 from pymoo_fs.classifiers import WeightedKNN
-from pymoo_fs.data import dataset_info, dataset_names
+from pymoo_fs.data import UnavailableError, dataset_info, dataset_names
 from pymoo_fs.study import Protocol, read_suite, run_study
 from pymoo_fs.study.cases import load_cases
 from pymoo_fs.study.lineup import load_entrants
 
 ROOT = Path(__file__).parents[2]
 PAPERS = ["bmsgo", "gwo_srs", "ibbo", "mhgs", "ncobl_mofsa"]
-ONLY_ON_OPENML = {"11_tumors", "parkinsons_speech"}
 
 
 @pytest.mark.parametrize("paper", PAPERS)
 def test_a_papers_suite_has_its_sets_and_its_line_up_runs(paper):
     entries = read_suite(ROOT / "problems" / f"{paper}.toml")
     used = {name for name in dataset_names() if paper in dataset_info(name).papers}
-    assert {dataset_info(entry["name"]).name for entry in entries} >= used - ONLY_ON_OPENML
+    assert {entry.get(key) for entry in entries for key in ("name", "alternative")} >= used
+    assert all(dataset_info(entry["name"]).source != "unavailable" for entry in entries)
     problem, line_up = entries[0] | {"name": "wine"}, ROOT / "algorithms" / f"{paper}.toml"
     study = run_study([problem], line_up, runs=1, evals=60)
     assert study.failures.empty and "nsga2" in study.algorithms
     assert (study.runs.n_evals == 60).all() and study.runs.test_error.isna().all()
+
+
+def test_the_suite_of_functions_runs_with_its_line_up():
+    suite, line_up = (ROOT / kind / "ibbo_functions.toml" for kind in ("problems", "algorithms"))
+    study = run_study(suite, line_up, runs=1, generations=1)
+    assert (len(study.runs), study.metrics, study.headline) == (49, ["seconds", "value"], "value")
+
+
+def test_a_set_that_cannot_be_had_leaves_the_rest_or_its_stand_in(monkeypatch):
+    monkeypatch.delenv("PYMOO_FS_DATA", raising=False)
+    problems = ["sonar", "iris", {"name": "heart", "alternative": "wine"}]
+    with pytest.warns(UserWarning, match="sonar is left out.*openml.org/d/40"):
+        study = run_study(problems, "random", runs=1, evals=10)
+    assert (list(study.cases), list(study.missing)) == (["iris", "wine (stand-in)"], ["sonar"])
+    assert "wine (stand-in): It stands in for heart" in " ".join(study.notices)
+    with pytest.raises(UnavailableError, match="d/40"):
+        run_study([{"name": "sonar", "alternative": "heart"}], "random")
+
+
+def test_each_set_may_have_its_own_classifier_and_scale():
+    entries = [
+        e | {"name": "iris", "label": e["name"]} for e in read_suite(ROOT / "problems/ibbo.toml")
+    ]
+    found = {c.name: (c.protocol.estimator.C, c.protocol.scale) for c in load_cases(entries, {})}
+    assert (found["meter_a"], found["sonar"]) == ((1000, "minmax"), (10, "standard"))
 
 
 def test_the_ranking_suite_holds_out_rows_of_enough_sets():
