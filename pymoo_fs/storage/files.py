@@ -101,6 +101,11 @@ def _defused(cells: pd.Series) -> pd.Series:
     return cells.map(_as_text, na_action="ignore")
 
 
+def unquoted(cell: str) -> str:
+    """A cell of `csv_bytes` as it was given."""
+    return cell[1:] if _as_text(cell[1:]) == cell else cell
+
+
 def _as_text(cell: object) -> object:
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
     return f"'{cell}" if is_formula else cell
