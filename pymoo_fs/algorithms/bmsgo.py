@@ -54,7 +54,7 @@ class MSGO(Search):
         u1, u2 = self.rng.random((2, *x.shape))
         v = x + u1 * towards_better + u2 * (best - x)
         restarts = is_ahead & (self.rng.random(len(x)) <= self.sap)
-        v[restarts] = self.rng.random(v[restarts].shape)
+        v[restarts] = self.anywhere(v[restarts].shape)
         return self.encode(v)
 
     def encode(self, v: np.ndarray) -> np.ndarray:
@@ -64,25 +64,31 @@ class MSGO(Search):
 class BMSGO(MSGO):
     """MSGO on bit strings: a transfer function T turns each move v into a mask.
 
-    This departs from the paper's Eqs. 2 and 4, which print "0 if rand < T(v)". Here the bit is 1
-    in that case, because the printed rule cannot give the small subsets that the paper reports.
+    This departs from the paper's Eqs. 2 and 4, which print "0 if rand < T(v)", because that rule
+    cannot give the small subsets that the paper reports. `rule` says what happens instead.
     Eq. 3's integral is taken in its erf form. Starting from fair bits and storing the mask as the
     new position are reconstructed.
 
     Args:
         variant: "S" for T = 1 / (1 + exp(-v)), or "V" for T = |erf(v sqrt(pi) / 2)|.
+        rule: With the chance T(v), "set" makes a bit 1 and else 0, and "flip" inverts it and else
+            keeps it. None is "set" for S, and for V "flip", which is nearer the paper's accuracies.
     """
 
     is_binary: ClassVar = True
 
     variant: str = "V"
+    rule: str | None = None
 
     def check(self) -> None:
         super().check()
         self.require_one_of("variant", _TRANSFERS)
+        self.require_one_of("rule", (None, "set", "flip"))
 
     def start(self) -> np.ndarray:
         return self.fair_bits()
 
     def encode(self, v: np.ndarray) -> np.ndarray:
-        return transfer.draw_bits(_TRANSFERS[self.variant], v, self.rng)  # Eqs. 1-4
+        bits = transfer.draw_bits(_TRANSFERS[self.variant], v, self.rng)  # Eqs. 1-4
+        flips = self.rule == "flip" if self.rule else self.variant == "V"
+        return bits ^ self.members.X if flips else bits

@@ -37,6 +37,10 @@ class GWOSRS(Search):
     that of bGWO1 (Emary et al., 2016). The schedules of `a` and tau, the layers' shares and which
     formula carries which transfer function's name are chosen to fit the prose.
 
+    It departs from the method section in two ways. There the betas shed features too, which
+    `repulsion="elite"` does; the default follows the abstract. And there alpha is the best of the
+    current pack, while here it is the best subset so far, as in bGWO1.
+
     Args:
         transfer: "S1" 1 / (1 + exp(-z)); "S2" 1 / (1 + exp(-10 (z - 0.5))); "V1" |tanh z|;
             "V2" |z| / sqrt(1 + z^2); "V3" |(2 / pi) arctan(pi z / 2)|; or "U" min(1, z^2).

@@ -65,7 +65,7 @@ class IBBO(Biogeography):
     elitism follow Simon's BBO (2008) and the step follows Mirjalili's SCA (2016). The threshold of
     0.5 is ours. The prose seems to put the weight of 0.9 on the size; here it is on the error, as
     the paper's results require. The step vanishes only at 0, so the search drifts towards small
-    subsets, and towards the lower bounds of a real problem.
+    subsets, and towards the origin of a real problem.
 
     Args:
         a: The step's first amplitude; it falls linearly to 0.

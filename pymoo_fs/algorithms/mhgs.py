@@ -69,7 +69,7 @@ class MHGS(Search):
         self.movers = np.flatnonzero(self.rng.random(self.pop_size) < self.production_rate)
         x = self.members.X[self.movers]
         a = self.rng.random((len(x), 1))
-        return (1 - a) * x + a * self.rng.random(x.shape)
+        return (1 - a) * x + a * self.anywhere(x.shape)
 
     def grow_hunger(self) -> None:
         f, floor = self.members.fitness, self.hunger_floor
@@ -115,5 +115,5 @@ class MHGS(Search):
         S1, S2 = gradient_point(x, best - x), gradient_point(best, X[p] - X[q])
         from_self = rng.random((len(x), 1)) < 0.5
         base, difference = np.where(from_self, x, best), np.where(from_self, x, S2) - S1
-        v = escape_jump(base, difference, best, X[p] - X[q], X, lam1, rng)
+        v = escape_jump(base, difference, best, X[p] - X[q], X, self.anywhere(x.shape), lam1, rng)
         return np.where(np.isfinite(v), v, x)

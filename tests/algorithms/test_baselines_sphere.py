@@ -72,6 +72,30 @@ def test_the_documented_losers_lose_but_improve_on_their_start(name, chance):
     assert chance < np.median([r.F.min() for r in results]) < np.median(first)
 
 
+class Recorded(Problem):
+    """A sphere about `centre`, in a box that starts at `low`."""
+
+    def __init__(self, low, centre):
+        super().__init__(n_var=10, n_obj=1, xl=low, xu=low + 200.0)
+        self.centre, self.seen = centre, []
+
+    def _evaluate(self, X, out):
+        self.seen.append(X)
+        out["F"] = ((X - self.centre) ** 2).sum(axis=1)
+
+
+def test_a_search_keeps_the_problems_origin():
+    assert np.median([run("sca", Recorded(-100.0, 0), seed).F.min() for seed in range(5)]) < 50
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_positions_are_the_problems_own_points(name):
+    result = run(name, problem := Recorded(1000.0, 1080), 0)
+    points = np.vstack(problem.seen)
+    assert 1000 <= points.min() < 1010 < 1190 < points.max() <= 1200
+    np.testing.assert_array_equal(result.algorithm.best.X, result.algorithm.ledger.X[0])
+
+
 if __name__ == "__main__":
     chance = median_of_chance()
     print(f"Random search: {chance:.2g}")

@@ -76,10 +76,16 @@ def test_greedy_replacement_is_strict():
 def test_bmsgo(variant, expected):
     # v = [0.2, 0.2, 0] and [0.52, 0.2, -0.32]; S(0.2) = 0.55 and V(0.52) = 0.49.
     X = np.array([[1, 1, 0], [0, 1, 1]], bool)
-    search = placed(BMSGO(pop_size=2, variant=variant), X, [0.1, 0.3], Fixed(0.52))
+    search = placed(BMSGO(pop_size=2, variant=variant, rule="set"), X, [0.1, 0.3], Fixed(0.52))
     assert search.improve().tolist() == expected
     search.rng = Fixed(0.15)  # the second v is now [0.15, 0.2, 0.05]; V(0.15) = 0.149
     assert search.improve()[1].tolist() == ([1, 1, 1] if variant == "S" else [0, 1, 0])
+
+
+def test_the_v_shape_flips_bits_and_the_s_shape_sets_them():
+    X = np.array([[1, 1, 0], [0, 1, 1]], bool)
+    v, s = (placed(BMSGO(pop_size=2, variant=k), X, [0.1, 0.3], Fixed(0.15)) for k in "VS")
+    assert (v.improve()[1].tolist(), s.improve()[1].tolist()) == ([0, 0, 1], [1, 1, 1])
 
 
 def test_transfer_functions():
@@ -139,7 +145,7 @@ def test_local_escape():
         0.2 / 0.1025
     )
     # n = (0.5, 0.25, 0.25), xk = 0.25, f1 = -0.5.
-    jump = escape_jump(x, 0.4 * one, 0.9 * one, 0.2 * one, x, one, Fixed(0.25))
+    jump = escape_jump(x, 0.4 * one, 0.9 * one, 0.2 * one, x, 0.25 * one, one, Fixed(0.25))
     assert jump == pytest.approx(0.5 - 0.5 * (0.45 - 0.0625) + (0.1 + 0.05) / 2)
 
 

@@ -34,7 +34,7 @@ class ALO(Traps):
     """Ants walk at random in shrinking traps, and become antlions if they are fitter.
 
     Mirjalili (2015), doi:10.1016/j.advengsoft.2015.01.010. A generation costs `pop_size`
-    evaluations. The lower bound is 0, so each walk lies on one side of its antlion.
+    evaluations. Where the lower bound is 0, each walk lies on one side of its antlion.
 
     The original simulates T steps for every coordinate of every ant. Here coordinates draw from
     1,024 fresh walks of at most 1,000 steps, so that the cost does not grow with D times T.
@@ -47,7 +47,9 @@ class ALO(Traps):
         offsets = self.places(min(centres.size, _MAX_WALKS))
         if len(offsets) < centres.size:
             offsets = rng.choice(offsets, centres.size)
-        return centres + signs((len(centres), 1), rng) * offsets.reshape(centres.shape) / ratio
+        s1, s2 = signs((2, len(centres), 1), rng)
+        start, end = s1 * self.low, s2 * self.high
+        return centres + (start + (end - start) * offsets.reshape(centres.shape)) / ratio
 
     def places(self, count: int) -> np.ndarray:
         """Where each walk stands at step t, from 0 at its lowest point to 1 at its highest."""

@@ -54,7 +54,8 @@ class BA(Search):
         x, best = self.members.X, self.best.X
         r_frequency, r_pulse = self.rng.random((2, len(x), 1))
         self.velocity += (x - best) * (self.f_min + (self.f_max - self.f_min) * r_frequency)
-        walk = best + self.walk * self.A.mean() * self.rng.standard_normal(x.shape)
+        reach = self.walk * self.A.mean() * (self.high - self.low)
+        walk = best + reach * self.rng.standard_normal(x.shape)
         return np.where(r_pulse > self.pulse[:, None], walk, x + self.velocity)
 
     def settle(self, batch: Members) -> None:

@@ -28,8 +28,7 @@ class BBO(Biogeography):
         self.require("mutation_rate", 0, 1)
 
     def mutate(self, y: np.ndarray) -> np.ndarray:
-        r, fresh = self.rng.random((2, *y.shape))
-        return np.where(r < self.mutation_rate, fresh, y)
+        return np.where(self.rng.random(y.shape) < self.mutation_rate, self.anywhere(y.shape), y)
 
 
 class HGS(MHGS):

@@ -60,7 +60,7 @@ class BSO(Search):
         sizes = np.bincount(labels)
         centres = x[np.lexsort((f, labels))[sizes.cumsum() - sizes]]
         if rng.random() < self.p_replace:
-            centres[rng.integers(len(centres))] = rng.random(x.shape[1])
+            centres[rng.integers(len(centres))] = self.anywhere(x.shape[1:])
 
         # A single cluster is drawn by its size, and each of a pair uniformly.
         i, (j, k) = rng.integers(n, size=n), roulette(1 / sizes[labels], (2, n), rng)

@@ -34,8 +34,8 @@ class CSA(Search):
         memory = self.members.X[rng.integers(len(x), size=len(x))]
         r_aware, r = rng.random((2, len(x), 1))
         flight = x + r * self.flight_length * (memory - x)
-        y = np.where(r_aware < self.awareness, rng.random(x.shape), flight)
-        self.movers = np.flatnonzero(((y >= 0) & (y <= 1)).all(axis=1))
+        y = np.where(r_aware < self.awareness, self.anywhere(x.shape), flight)
+        self.movers = np.flatnonzero(((y >= self.low) & (y <= self.high)).all(axis=1))
         return y[self.movers]
 
     def land(self, batch: Members) -> None:

@@ -51,6 +51,7 @@ class GBO(Search):
         y = ra * (rb * X1 + (1 - rb) * X2) + (1 - ra) * X3  # Eq. 27
 
         r_escape, r_base = rng.random((2, n, 1))
-        jump = escape_jump(np.where(r_base < 0.5, y, best), X2 - X1, best, peers, x, rho3, rng)
+        base, fresh = np.where(r_base < 0.5, y, best), self.anywhere(x.shape)
+        jump = escape_jump(base, X2 - X1, best, peers, x, fresh, rho3, rng)
         y = np.where(r_escape < self.pr, jump, y)  # Eq. 28
         return np.where(np.isfinite(y), y, x)

@@ -33,4 +33,5 @@ class GOA(Search):
         z = 2 + d % 2
         s = 0.5 * np.exp(-z / 1.5) - np.exp(-z)
         pull = np.divide(s, d, out=np.zeros_like(d), where=d > 0)
-        return self.best.X + c * c / 2 * (pull @ x - pull.sum(axis=1, keepdims=True) * x)
+        forces = pull @ x - pull.sum(axis=1, keepdims=True) * x
+        return self.best.X + c * c * (self.high - self.low) / 2 * forces

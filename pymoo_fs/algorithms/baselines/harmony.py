@@ -32,6 +32,6 @@ class HS(Elitist):
     def improvise(self) -> np.ndarray:
         x = self.members.X
         recalled = np.take_along_axis(x, self.rng.integers(len(x), size=x.shape), axis=0)
-        r_memory, r_pitch, r, fresh = self.rng.random((4, *x.shape))
-        adjusted = recalled + (r_pitch < self.par) * self.bw * (2 * r - 1)
-        return np.where(r_memory < self.hmcr, adjusted, fresh)
+        r_memory, r_pitch, r = self.rng.random((3, *x.shape))
+        adjusted = recalled + (r_pitch < self.par) * self.bw * (self.high - self.low) * (2 * r - 1)
+        return np.where(r_memory < self.hmcr, adjusted, self.anywhere(x.shape))

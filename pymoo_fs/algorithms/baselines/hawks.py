@@ -24,7 +24,8 @@ class HHO(Search):
         explores, is_soft = np.abs(E) >= 1, np.abs(E) >= 0.5
         hawk = x[self.rng.integers(len(x), size=len(x))]
 
-        perch = np.where(q >= 0.5, hawk - r1 * np.abs(hawk - 2 * r2 * x), prey - mean - r3 * r4)
+        spot = self.low + r4 * (self.high - self.low)
+        perch = np.where(q >= 0.5, hawk - r1 * np.abs(hawk - 2 * r2 * x), prey - mean - r3 * spot)
         besiege = np.where(
             is_soft, prey - x - E * np.abs(J * prey - x), prey - E * np.abs(prey - x)
         )

@@ -37,7 +37,7 @@ class MVO(Search):
         x, f, rng, u = self.members.X, self.members.fitness, self.rng, self.progress
         WEP = self.wep_min + u * (self.wep_max - self.wep_min)
         TDR = 1 - u ** (1 / self.p) if self.tdr is None else self.tdr * (1 - u)
-        r1, r2, r4 = rng.random((3, *x.shape))
+        (r1, r2), spot = rng.random((2, *x.shape)), self.anywhere(x.shape)
         white_holes = np.take_along_axis(x, roulette(reciprocal(f), x.shape, rng), axis=0)
         y = np.where(r1 * np.linalg.norm(f) < f[:, None], white_holes, x)
-        return np.where(r2 < WEP, self.best.X + signs(x.shape, rng) * TDR * r4, y)
+        return np.where(r2 < WEP, self.best.X + signs(x.shape, rng) * TDR * spot, y)

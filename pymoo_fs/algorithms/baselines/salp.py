@@ -30,7 +30,7 @@ class SSA(Search):
     def swim(self) -> np.ndarray:
         y, n_leaders = self.members.X.copy(), max(1, int(self.leader_share * self.pop_size))
         c1, shape = self.c * np.exp(-((4 * self.progress) ** 2)), y[:n_leaders].shape
-        y[:n_leaders] = self.best.X + signs(shape, self.rng) * c1 * self.rng.random(shape)
+        y[:n_leaders] = self.best.X + signs(shape, self.rng) * c1 * self.anywhere(shape)
         for i in range(n_leaders, len(y)):
             y[i] = (y[i] + y[i - 1]) / 2
         return y

@@ -39,8 +39,8 @@ class Wrapper(Search):
         raise NotImplementedError
 
     def view(self) -> Problem:
-        """The problem as that algorithm sees it: the weighted fitness on [0, 1]^D."""
-        return Problem(n_var=self.problem.n_var, n_obj=1, xl=0.0, xu=1.0)
+        """The problem as that algorithm sees it: the weighted fitness, within the bounds."""
+        return Problem(n_var=self.problem.n_var, n_obj=1, xl=self.low, xu=self.high)
 
     def start(self) -> np.ndarray:
         self.inner = self.build()

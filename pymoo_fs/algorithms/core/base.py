@@ -21,7 +21,8 @@ class Search(PhasedAlgorithm):
 
     It proposes either boolean masks or real positions, which are clipped to [0, 1] and select a
     feature where they exceed 0.5. Masks are repaired to the problem's limits. The result is the
-    front of everything evaluated, and `result.best` is its fittest subset.
+    front of everything evaluated, and `result.best` is its fittest subset. On a real problem,
+    positions are that problem's own points.
 
     Args:
         pop_size: The number of members.
@@ -34,6 +35,7 @@ class Search(PhasedAlgorithm):
         best: The fittest member ever evaluated.
         progress: From 0 to 1: t / T under `n_gen`, else the share of the budget that was spent
             when the generation began.
+        low, high: The bounds of a position.
         rng: The only source of random numbers.
         movers: The members that the current proposal is for; all, unless `propose` sets it.
     """
@@ -46,6 +48,8 @@ class Search(PhasedAlgorithm):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self.low: float | np.ndarray = 0.0
+        self.high: float | np.ndarray = 1.0
         self._check_all()
 
     def check(self) -> None:
@@ -53,7 +57,7 @@ class Search(PhasedAlgorithm):
 
     def start(self) -> np.ndarray:
         """The first positions."""
-        return self.rng.random((self.pop_size, self.problem.n_var))
+        return self.anywhere((self.pop_size, self.problem.n_var))
 
     def begin(self, batch: Members) -> None:
         """Take the evaluated first positions, and set up any further state."""
@@ -78,6 +82,10 @@ class Search(PhasedAlgorithm):
         n = len(self.members)
         rows = np.arange(n) if rows is None else rows
         return (rows + 1 + self.rng.random((n - 1, len(rows))).argsort(axis=0)[:count]) % n
+
+    def anywhere(self, shape: tuple[int, ...]) -> np.ndarray:
+        """Positions drawn uniformly within the bounds."""
+        return self.low + (self.high - self.low) * self.rng.random(shape)
 
     def fair_bits(self) -> np.ndarray:
         """A population of masks in which every bit is a coin toss."""
@@ -119,6 +127,8 @@ class Search(PhasedAlgorithm):
                     "bounds, one objective and no constraints"
                 )
         self.rng: np.random.Generator = self.random_state
+        if not self.on_subsets:
+            self.low, self.high = np.array(problem.bounds(), float)
         self._has_begun = False
 
     def _generation(self) -> Sequence[Phase]:
@@ -136,11 +146,10 @@ class Search(PhasedAlgorithm):
         if X.dtype == bool:
             masks = self.problem.space.repair(X, self.rng)
             return Batch(masks.copy(), masks)
-        X = X.clip(0.0, 1.0)
-        if self.on_subsets:
-            return Batch(X, self.problem.space.repair(X > 0.5, self.rng))
-        low, high = self.problem.bounds()
-        return Batch(X, np.minimum(low + X * (high - low), high))
+        X = X.clip(self.low, self.high)
+        return Batch(
+            X, self.problem.space.repair(X > 0.5, self.rng) if self.on_subsets else X.copy()
+        )
 
     def _evaluate(self, points: np.ndarray) -> np.ndarray:
         return self.problem.evaluate(points)

@@ -38,14 +38,15 @@ def escape_jump(
     best: np.ndarray,
     peers: np.ndarray,
     population: np.ndarray,
+    fresh: np.ndarray,
     rho: np.ndarray,
     rng: np.random.Generator,
 ) -> np.ndarray:
-    """The local escaping operator; `peers` is the difference of two random members."""
+    """The local escaping operator; `peers` are differences of members, and `fresh` is random."""
     is_random, is_fresh, f1 = rng.random((3, len(base), 1))
     n1, n2, n3 = np.where(is_random < 0.5, rng.random((3, len(base), 1)) * [[[2]], [[1]], [[1]]], 1)
     member = population[rng.integers(len(population), size=len(base))]
-    xk = np.where(is_fresh < 0.5, rng.random(base.shape), member)
+    xk = np.where(is_fresh < 0.5, fresh, member)
     f2 = rng.standard_normal((len(base), 1))
     return (
         base + (2 * f1 - 1) * (n1 * best - n2 * xk) + f2 * rho * (n3 * difference + n2 * peers) / 2
