@@ -22,7 +22,7 @@ _LEAST_TIME = 0.25  # of max_time, however long it took to prepare
 _TIME_OF_EACH = 0.35  # of that, for each of two searches whose models are still to be compared
 _LEAST_TO_SHARE, _EVALS_TO_PROPOSE = 20, 250
 _FEW_SUBSETS = 15  # which a slow model may as well try all of
-_PER_SLOW_FEATURE = 3.0
+_PER_SLOW_FEATURE, _MOST_PER_FEATURE = 5.0, 0.005  # as in `best_of`, and as a share of the loss
 
 
 def search(searcher: Searcher, started: float) -> tuple[Result, Picks]:
@@ -129,7 +129,8 @@ def _with_shortlist(searcher: Searcher, seconds: float | None) -> tuple[Result, 
 
     def best(result: Result) -> Pick:
         tried = subsets[: result.algorithm.ledger.n_eval]
-        return best_of(slow, scored(slow, name, tried), _PER_SLOW_FEATURE)
+        charge = min(_PER_SLOW_FEATURE, _MOST_PER_FEATURE * slow.scorer.metric.effective_rows)
+        return best_of(slow, scored(slow, name, tried), charge)
 
     return searcher.run(
         Shortlist(subsets=subsets).setup(slow, termination=limit, seed=slow.seed), name, best
