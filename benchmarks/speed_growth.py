@@ -34,7 +34,9 @@ JOBS = {
     "One subset, 5,000 rows x 3": "score(5000 * {}, 3)",
     "One subset, 5,000 rows x 50": "score(5000 * {}, 50)",
     "`fit`, 100,000 rows x 50": "fit(100_000 * {}, 50)",
+    "`fit`, 600 columns x 100 rows": "fit(100, 600 * {})",
     "`fit`, 6,000 columns x 100 rows": "fit(100, 6000 * {})",
+    "`fit`, 100 columns x 1,000 rows": "fit(1000, 100 * {})",
     "`fit`, 2,000 evaluations": "fit(200, 60, 2000 * {})",
     "`mhgs`, 5,000 evaluations": "search(5000 * {})",
     "A study, 10 runs of two algorithms": "study(10 * {})",
@@ -42,7 +44,7 @@ JOBS = {
 
 
 def growth(threads):
-    """Each job, and the same with ten times its first figure."""
+    """Each job, and the same with ten times its first figure. Target: 11x for the columns."""
     setup = f"THREADS = {threads}\n{SETUP}"
     for job, code in JOBS.items():
         (time, peak), (time_10, peak_10) = (in_new_process(setup, code.format(n)) for n in (1, 10))

@@ -24,6 +24,7 @@ TEN_ROWS = [
 ]
 OTHER_ROWS = [
     *[("zoo", 8), ("vehicle", 3), ("arrhythmia", 140), ("prostate_tumor", 5000)],
+    *[("colon", 1000), ("9_tumors", 2863)],
     *[("krvskp", 18), ("spambase", 5), ("spambase", 28)],
 ]
 
@@ -73,7 +74,7 @@ def scoring(threads):
 
 
 def other_shapes(threads):
-    """The same on other tables."""
+    """The same on other tables. Target: 2.5x NumPy on half of a short, wide table."""
     return _against_all(OTHER_ROWS, threads)
 
 

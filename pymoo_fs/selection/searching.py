@@ -41,6 +41,7 @@ N_EVALS = 2000
 _NEIGHBOURS = 5
 _SHORT = 100  # features, in the searches of the default
 _MOST_LEVEL_CELLS = 2**24  # in the 0/1 columns of categories
+_MOST_CLASSES = 200  # for each of which the other models fit their own output
 _PASSED_ON = (
     "must_include",
     "min_features",
@@ -107,8 +108,9 @@ class Searcher:
         levels = sum(
             min(v.nunique(), MAX_LEVELS) for c, v in words.items() if not self.is_left_out[c]
         )
-        is_dense = not stays_sparse(X) and levels * X.shape[0] <= _MOST_LEVEL_CELLS
-        return takes_any_predictions(scoring) and is_dense
+        is_modest = not stays_sparse(X) and levels * X.shape[0] <= _MOST_LEVEL_CELLS
+        is_modest &= self.sample.rows.target.n_classes <= _MOST_CLASSES
+        return takes_any_predictions(scoring) and is_modest
 
     def on(self, prepared: Prepared, **changes: Any) -> "Searcher":
         """A searcher of the same features on other rows, or with other settings."""

@@ -153,7 +153,7 @@ def load_selection(path: FilePath) -> Selection:
         raise DataError(f"There is no file {path}.")
     with failing_as(f"{path} is not a saved selection, or is damaged"):
         if path.suffix.lower() == ".json" and not zipfile.is_zipfile(path):
-            return Selection(from_json(json.loads(path.read_bytes())))
+            return _tried(Selection(from_json(json.loads(path.read_bytes()))))
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
                 raise DataError(f"{path} unpacks to more than {_MOST_BYTES:,} bytes.")
@@ -167,4 +167,10 @@ def load_selection(path: FilePath) -> Selection:
         schema = Schema.from_dict(header["schema"])
         model = FinalModel.restored(header["model"], arrays, schema.names)
         model.predict(pd.DataFrame(np.nan, [0], schema.names))  # arrays that do not fit fail here
-        return Selection(from_json(header["result"]), schema, model)
+        return _tried(Selection(from_json(header["result"]), schema, model))
+
+
+def _tried(selection: Selection) -> Selection:
+    """A part of a result that has the wrong type fails here, and not in the user's hands."""
+    repr(selection), selection.to_json()
+    return selection

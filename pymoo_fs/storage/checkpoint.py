@@ -68,11 +68,13 @@ class Checkpoint:
         if not (self._path.exists() and self._path.stat().st_size):
             self._path.write_bytes(self._header.encode() + b"\n" + _STEPS)
         lines, keys = self._path.read_bytes().splitlines()[1:], []
+        metric = self._problem.scorer.metric
+        least = -1e-9 if metric.has_formula else -np.inf
         for line in lines:
             with contextlib.suppress(*DAMAGE):  # such a line is computed again
                 key, error, loss = json.loads(line)
                 score = float(error), np.nan if loss is None else float(loss)
-                if not np.isfinite(score[0]):
+                if not least < score[0] < metric.worst or score[1] < 0:
                     continue
                 self._problem.scorer.cache.put(bytes.fromhex(key), score)
                 self._saved.add(bytes.fromhex(key) + bytes([loss is None]))

@@ -146,6 +146,8 @@ class Study:
 
     def checked(self, metric: str | None) -> str:
         """A metric that the study has; by default its headline."""
+        if not self.metrics:
+            raise ValueError("no run of this study finished; see failures, and run the study again")
         metric = metric or self.headline
         if metric not in self.metrics:
             raise ValueError(f"this study has no {metric!r}; it has {', '.join(self.metrics)}")

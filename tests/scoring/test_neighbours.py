@@ -25,6 +25,8 @@ TABLES = {
     "mixed steps": lambda rng, shape: (
         rng.integers((q := rng.integers(1, 10, shape[1])) + 1, size=shape) / q
     ),
+    "nearly thirds": lambda rng, shape: rng.integers(4, size=shape) / 3 + 1e-13 * rng.random(shape),
+    "minute": lambda rng, shape: rng.random(shape) * 1e-30 * (np.arange(shape[1]) > 0),
     "duplicates": lambda rng, shape: rng.normal(size=(9, shape[1]))[rng.integers(9, size=shape[0])],
     "offsets": lambda rng, shape: rng.normal(size=shape) + 10.0 ** rng.integers(0, 10, shape[1]),
     "scales": lambda rng, shape: rng.normal(size=shape) * 10.0 ** rng.integers(-30, 30, shape[1]),

@@ -67,7 +67,7 @@ def prepare(table: np.ndarray, plain: int, order: np.ndarray) -> Columns:
     """A table, stored so that its rows are quickest to `pack` in this order."""
     numbers, (n, width) = table[:, :plain], table.shape
     above = numbers - numbers.min(axis=0)
-    unit = 2.0 ** -int(np.frexp(above.max(initial=plain < width))[1])
+    unit = 2.0 ** -int(np.frexp(above.max(initial=1 if plain < width else 1e-100))[1])
     steps = np.r_[_steps(above), np.ones(width - plain, int)]
     above -= np.sort(above[:33], axis=0)[min(n, 33) // 2]
     above *= unit
@@ -84,8 +84,8 @@ def _steps(above: np.ndarray) -> np.ndarray:
     least = np.min(above, axis=0, where=above > 0, initial=1)
     steps = np.rint(1 / least.clip(1 / _FINEST)).astype(int)
     for rows in (slice(8), slice(None)):
-        multiples = above[rows, steps > 0] * steps[steps > 0]
-        steps[steps > 0] *= (abs(multiples - np.rint(multiples)) < 1e-12).all(axis=0)
+        values, q = above[rows, steps > 0], steps[steps > 0]
+        steps[steps > 0] *= (np.rint(values * q) / q == values).all(axis=0)
     return steps
 
 
@@ -101,7 +101,7 @@ def pack(table: Columns, columns: np.ndarray, order: np.ndarray) -> Packed:
     panels = np.empty((n_panels, width, PANEL), np.float32)
     rows, halves = np.empty(n_panels * PANEL, np.uint32), np.empty(n_panels * PANEL, np.float32)
     is_in_order, steps, plain, match = True, 1, 0, np.empty(1, np.float32)
-    match[0] = table.unit**2
+    match[0] = min(table.unit, 1.0) ** 2
     for position in range(len(rows)):
         rows[position], halves[position] = table.places[order[min(position, len(order) - 1)]], 0
         is_in_order &= rows[position] == min(position, len(order) - 1)
@@ -126,7 +126,7 @@ def pack(table: Columns, columns: np.ndarray, order: np.ndarray) -> Packed:
                 else:
                     squares = add(squares, where_equal(column, column, repeat(match, 0, PANEL)))
             store(halves, p * PANEL, add(load(halves, p * PANEL, PANEL), squares))
-    grain = (table.unit / steps) ** 2 / 2 if steps else 0.0
+    grain = min(table.unit / steps, 1.0) ** 2 / 2 if steps else 0.0
     for position in range(len(rows)):
         nudge = grain * order[position] / values.shape[1] if position < len(order) else np.inf
         halves[position] = (halves[position] + nudge) / 2
