@@ -11,12 +11,9 @@ from scipy.special import expit, log_softmax, softmax
 from sklearn.base import clone
 
 from pymoo_fs.models.plain import Boosted, Form, two_sided
+from pymoo_fs.models.trees import BINS, INNER, Trees, grow
 from pymoo_fs.models.tunable import Examples, Splits, Tunable, TunableClassifier, TunableRegressor
-from pymoo_fs.scoring.jit import kernel
 
-_DEPTH, _BINS = 4, 64
-_INNER = 2**_DEPTH - 1  # the nodes that split, in the order of a heap; the leaves follow
-_RATE, _PENALTY = 0.12, 1.0
 _COLUMN_SHARE, _MOST_COLUMNS = 0.7, 30  # that a tree sees
 _MOST_ROUNDS, _PATIENCE = 300, 10
 
@@ -46,9 +43,10 @@ class _Boosting(Tunable):
         while len(fits.trees) < min(_MOST_ROUNDS, best + _PATIENCE):
             fits.add_round()
             outputs = two_sided(fits.scores[fold_of, :, tested], Y.shape[1] == 2)
-            losses = (
-                -log_softmax(outputs, axis=1) * Y if examples.are_classes else (outputs - Y) ** 2
-            )
+            if examples.are_classes:  # along the first axis, a few classes are far quicker
+                losses = -log_softmax(outputs.T.copy(), axis=0).T * Y
+            else:
+                losses = (outputs - Y) ** 2
             if (loss := (weights @ losses).sum()) < 0.999 * lowest:
                 best, lowest, held_out = len(fits.trees), loss, outputs
         model = clone(self).set_params(n_rounds=best)
@@ -64,14 +62,14 @@ class _Boosting(Tunable):
         columns, bins, leaves, _ = (
             np.reshape(p, (-1, p[0].shape[-1])) for p in zip(*fit.trees, strict=True)
         )
-        roots = np.arange(len(columns)) * (2 * _INNER + 1)
-        nodes = np.zeros((len(roots), 2 * _INNER + 1, 4), np.int32)
-        nodes[:, :_INNER, 0] = columns
-        nodes[:, :_INNER, 1:3] = roots[:, None, None] + 2 * np.arange(_INNER)[:, None] + [1, 2]
+        roots = np.arange(len(columns)) * (2 * INNER + 1)
+        nodes = np.zeros((len(roots), 2 * INNER + 1, 4), np.int32)
+        nodes[:, :INNER, 0] = columns
+        nodes[:, :INNER, 1:3] = roots[:, None, None] + 2 * np.arange(INNER)[:, None] + [1, 2]
         thresholds, values = np.zeros(nodes.shape[:2]), np.zeros((*nodes.shape[:2], n_outputs))
-        thresholds[:, :_INNER] = fit.edges[columns, bins]
-        values[np.arange(len(roots)), _INNER:, np.arange(len(roots)) % n_outputs] = leaves
-        values[0, _INNER:] += start
+        thresholds[:, :INNER] = fit.edges[columns, bins]
+        values[np.arange(len(roots)), INNER:, np.arange(len(roots)) % n_outputs] = leaves
+        values[0, INNER:] += start
         values = two_sided(values.reshape(-1, n_outputs), examples.Y.shape[1] == 2)
         return Boosted(roots, nodes.reshape(-1, 4), thresholds.ravel(), values)
 
@@ -89,36 +87,34 @@ class _Fits:
         self._Y = np.ascontiguousarray(examples.Y.T[int(examples.Y.shape[1] == 2) :])
         self._weights, self._rng = weights[:, None], np.random.default_rng(seed or 0)
         self.edges = _edges(X[self._rng.permutation(len(X))[:10_000]])
-        self._bins = np.array(list(map(np.searchsorted, self.edges, X.T)), np.uint8)
+        self._bins = np.array(list(map(np.searchsorted, self.edges, X.T)), np.uint8).T.copy()
         start = (weights @ self._Y.T) / weights.sum(axis=1, keepdims=True)
         if self._are_classes:
             start = np.log(start + 1e-6) - (len(self._Y) == 1) * np.log(1 - start + 1e-6)
         self.scores = start[..., None].repeat(len(X), axis=2)
-        self.trees: list[tuple[np.ndarray, ...]] = []
+        self.trees: list[Trees] = []
 
     def add_round(self) -> None:
         fitted, curvature = self.scores, np.ones(self.scores.shape)
         if self._are_classes:
             fitted = expit(self.scores) if len(self._Y) == 1 else softmax(self.scores, axis=1)
             curvature = fitted * (1 - fitted)
-        (n_columns, n_rows), shape = self._bins.shape, self.scores.shape[:2]
+        (n_rows, n_columns), shape = self._bins.shape, self.scores.shape[:2]
         seen = min(int(np.ceil(_COLUMN_SHARE * n_columns)), _MOST_COLUMNS)
         offered = np.array([self._rng.choice(n_columns, seen, replace=False) for _ in self._Y])
-        tree = (
-            *np.zeros((2, *shape, _INNER), np.intp),
-            np.zeros((*shape, _INNER + 1)),
-            np.zeros((*shape, _INNER)),
-        )
+        columns, cuts = np.zeros((2, *shape, INNER), np.intp)
+        tree = Trees(columns, cuts, np.zeros((*shape, INNER + 1)), np.zeros((*shape, INNER)))
         least = min(8.0, 1 + n_rows / 15) if not self._are_classes else 0.5
-        slopes, curvature = (self._Y - fitted) * self._weights, curvature * self._weights
-        _grow(self._bins, offered, slopes, curvature, least, self.scores, *tree)
+        pulls = np.empty(self.scores.shape, complex)
+        pulls.real, pulls.imag = (self._Y - fitted) * self._weights, curvature * self._weights
+        grow(self._bins, offered.astype(np.uint32), pulls, least, self.scores, tree)
         self.trees.append(tree)
 
 
 def _edges(sample: np.ndarray) -> np.ndarray:
     """[column, bin]: each bin's upper edge, which lies between two values. The last is inf."""
     ordered = np.sort(sample, axis=0).T
-    places = np.linspace(0, len(sample) - 1, _BINS + 1).astype(int)[:-1]
+    places = np.linspace(0, len(sample) - 1, BINS + 1).astype(int)[:-1]
     above = np.where(ordered[:, 1:] > ordered[:, :-1], ordered[:, 1:], np.inf)
     following = np.minimum.accumulate(above[:, ::-1], axis=1)[:, ::-1]
     edges = np.sort(ordered[:, places] / 2 + following[:, places] / 2, axis=1)
@@ -126,69 +122,6 @@ def _edges(sample: np.ndarray) -> np.ndarray:
     edges.sort(axis=1)
     edges[:, -1] = np.inf
     return edges
-
-
-@kernel
-def _grow(
-    bins: np.ndarray,
-    offered: np.ndarray,
-    slopes: np.ndarray,
-    curvatures: np.ndarray,
-    least: float,
-    scores: np.ndarray,
-    columns: np.ndarray,
-    cuts: np.ndarray,
-    leaves: np.ndarray,
-    gains: np.ndarray,
-) -> None:
-    """Add a tree to each [model, output], level by level. A side needs `least` curvature."""
-    n = bins.shape[1]
-    node, sums = np.empty(n, np.uint8), np.empty((_INNER + 1, _BINS, 2))
-    for m in range(scores.shape[0]):
-        for c in range(scores.shape[1]):
-            g, h = slopes[m, c], curvatures[m, c]
-            for i in range(n):
-                node[i] = 0
-            for depth in range(_DEPTH + 1):
-                width = 2**depth
-                totals = np.zeros((width, 2))
-                for i in range(n):
-                    totals[node[i], 0] += g[i]
-                    totals[node[i], 1] += h[i]
-                if depth == _DEPTH:
-                    for leaf in range(width):
-                        leaves[m, c, leaf] = _RATE * totals[leaf, 0] / (totals[leaf, 1] + _PENALTY)
-                    break
-                for k in range(width):
-                    cuts[m, c, width - 1 + k] = _BINS - 1  # unless a split gains, all rows go left
-                for j in offered[c]:
-                    sums[:width] = 0
-                    top = 0
-                    for i in range(n):
-                        sums[node[i], bins[j, i], 0] += g[i]
-                        sums[node[i], bins[j, i], 1] += h[i]
-                        top = max(top, bins[j, i])
-                    for k in range(width):
-                        G, H, left_g, left_h, at = (
-                            totals[k, 0],
-                            totals[k, 1],
-                            0.0,
-                            0.0,
-                            width - 1 + k,
-                        )
-                        whole = G * G / (H + _PENALTY)
-                        for b in range(top if 2 * least <= H else 0):
-                            left_g, left_h = left_g + sums[k, b, 0], left_h + sums[k, b, 1]
-                            if sums[k, b, 1] and least <= left_h <= H - least:
-                                right = (G - left_g) ** 2 / (H - left_h + _PENALTY)
-                                gain = left_g**2 / (left_h + _PENALTY) + right - whole
-                                if gain > gains[m, c, at]:
-                                    gains[m, c, at], columns[m, c, at], cuts[m, c, at] = gain, j, b
-                for i in range(n):
-                    at = width - 1 + node[i]
-                    node[i] = 2 * node[i] + (bins[columns[m, c, at], i] > cuts[m, c, at])
-            for i in range(n):
-                scores[m, c, i] += leaves[m, c, node[i]]
 
 
 class BoostingClassifier(TunableClassifier, _Boosting):
