@@ -1,6 +1,7 @@
 """The `pymoo-fs` command. A command imports the numerical stack only when it runs."""
 
 import gc
+import signal
 import sys
 
 import typer
@@ -29,9 +30,8 @@ for command in (
 def main() -> None:
     # Imports make a million objects, and looking for cycles in them would take a second in all.
     gc.set_threshold(50_000)
+    signal.signal(signal.SIGTERM, lambda kind, _: sys.exit(128 + kind))  # so that workers end too
     try:
         app()
     finally:
         gc.freeze()
-        if crew := sys.modules.get("pymoo_fs.selection.crew"):
-            crew.dismiss()  # or the exit would wait for any that is still starting

@@ -7,14 +7,15 @@ a short job longer. This module imports no numerical stack, so that helpers can 
 import os
 import signal
 import threading
+import time
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from importlib import import_module
+from multiprocessing import current_process
 from typing import Generic, TypeVar
 
-from joblib import effective_n_jobs
 from joblib.externals.loky import ProcessPoolExecutor
 
 from pymoo_fs.threads import thread_count
@@ -27,18 +28,36 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _helpers: list[ProcessPoolExecutor] = []  # each has one process
 
 
-def _enlist() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the caller's to handle
+def _enlist(parent: int) -> None:
+    def leave_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=leave_with_parent, daemon=True).start()
     import_module("pymoo_fs.selection.assessment")
 
 
+def _started() -> ProcessPoolExecutor:
+    options = {"initargs": [os.getpid()], "timeout": _IDLE_SECONDS, "env": _ONE_THREAD}
+    helper = ProcessPoolExecutor(1, initializer=_enlist, **options)
+    # The process inherits this mask, which shields it from Ctrl-C until it is enlisted.
+    set_mask = getattr(signal, "pthread_sigmask", lambda *_: ())
+    held = set_mask(getattr(signal, "SIG_BLOCK", 0), [signal.SIGINT])
+    helper.submit(os.getpid)
+    set_mask(getattr(signal, "SIG_SETMASK", 0), held)
+    threading._register_atexit(dismiss)  # type: ignore[attr-defined]  # before loky's, which waits
+    return helper
+
+
 def call(n_jobs: int | None, most: int) -> list[ProcessPoolExecutor]:
-    """Up to `most` helpers, which leave a core to this process. They may still be starting."""
-    count = min(effective_n_jobs(thread_count(n_jobs)) - 1, most)
-    while len(_helpers) < count:
-        options = {"initializer": _enlist, "timeout": _IDLE_SECONDS, "env": _ONE_THREAD}
-        _helpers.append(ProcessPoolExecutor(1, **options))
-        _helpers[-1].submit(os.getpid)
+    """Up to `most` helpers, which leave a core to this process. They may still be starting.
+
+    A process that is itself someone's worker gets none.
+    """
+    count = min(thread_count(n_jobs) - 1, most) * (current_process().name == "MainProcess")
+    _helpers.extend(_started() for _ in range(count - len(_helpers)))
     return _helpers[:count]
 
 

@@ -1,5 +1,6 @@
 """Folds in helper processes."""
 
+import multiprocessing
 import os
 import time
 import warnings
@@ -60,6 +61,11 @@ def test_the_task_of_a_helper_that_dies_is_done_here(helpers):
         return number if os.getpid() == home else os._exit(1)
 
     assert shared(task, helpers) == [0, 1, 2]
+
+
+def test_another_pools_worker_calls_no_helper(monkeypatch):
+    monkeypatch.setattr(multiprocessing.current_process(), "name", "ForkProcess-1")
+    assert crew.call(2, 1) == []
 
 
 def test_a_users_code_stays_in_this_process():
