@@ -11,7 +11,7 @@ import time
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from importlib import import_module
 from multiprocessing import current_process
 from typing import Generic, TypeVar
@@ -42,11 +42,10 @@ def _enlist(parent: int) -> None:
 def _started() -> ProcessPoolExecutor:
     options = {"initargs": [os.getpid()], "timeout": _IDLE_SECONDS, "env": _ONE_THREAD}
     helper = ProcessPoolExecutor(1, initializer=_enlist, **options)
-    # The process inherits this mask, which shields it from Ctrl-C until it is enlisted.
-    set_mask = getattr(signal, "pthread_sigmask", lambda *_: ())
-    held = set_mask(getattr(signal, "SIG_BLOCK", 0), [signal.SIGINT])
-    helper.submit(os.getpid)
-    set_mask(getattr(signal, "SIG_SETMASK", 0), held)
+    with suppress(ValueError), ExitStack() as undo:  # only the main thread may set a handler
+        # The process inherits this, which shields it from Ctrl-C until it is enlisted.
+        undo.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        helper.submit(os.getpid)
     threading._register_atexit(dismiss)  # type: ignore[attr-defined]  # before loky's, which waits
     return helper
 
