@@ -116,7 +116,7 @@ class Crew(Generic[Outcome]):
         on_progress(1)
         return [done[index] for index in range(len(self._tasks))]
 
-    def stop(self) -> None:
+    def close(self) -> None:
         """Hand out no more tasks, and end any under way."""
         with self._lock:
             list(self._waiting)

@@ -2,7 +2,7 @@
 
 import copy
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -22,7 +22,7 @@ from pymoo_fs.selection import crew
 from pymoo_fs.selection.assessment.findings import Fitted, held_out_findings, leaks_among
 from pymoo_fs.selection.assessment.held_out import HeldOut
 from pymoo_fs.selection.assessment.result import Assessment
-from pymoo_fs.selection.assessment.subsets import errors_by_size_and_effects
+from pymoo_fs.selection.assessment.subsets import Predicted, Share, errors_by_size_and_effects
 from pymoo_fs.selection.assessment.validation import as_cohort, validate
 from pymoo_fs.selection.preparation import Prepared, prepare
 from pymoo_fs.selection.selector import ParetoFeatureSelector
@@ -114,15 +114,19 @@ class Nested:
         self.n_jobs = thread_count(selector.n_jobs) // (1 + len(helpers))
         template = clone(selector).set_params(checkpoint=None, n_jobs=self.n_jobs)
         tasks = [partial(_fit, template, self._prepared, train) for train, _ in folds]
-        self._crew = crew.Crew(tasks, helpers)
+        self._crew, self._helpers = crew.Crew(tasks, helpers), helpers
 
     def close(self) -> None:
-        self._crew.stop()
+        self._crew.close()
 
     def assessment(self, on_progress: Callable[[float], None] = lambda share: None) -> Assessment:
         with each_notice_once(), one_native_thread() if self.n_jobs == 1 else nullcontext():
             fitted = self._crew.outcomes(on_progress)
-            return _assessment(self._prepared, self._folds, self._positions, fitted)
+            return _assessment(self._prepared, self._folds, self._positions, fitted, self._share)
+
+    def _share(self, tasks: Sequence[Callable[[], Predicted]]) -> list[Predicted]:
+        with closing(crew.Crew(tasks, self._helpers)) as working:
+            return working.outcomes(lambda share: None)
 
 
 def travels(selector: ParetoFeatureSelector, rows: Rows) -> bool:
@@ -139,7 +143,7 @@ def travels(selector: ParetoFeatureSelector, rows: Rows) -> bool:
 
 
 def _assessment(
-    prepared: Prepared, folds: Folds, positions: np.ndarray, fitted: list[Fitted]
+    prepared: Prepared, folds: Folds, positions: np.ndarray, fitted: list[Fitted], share: Share
 ) -> Assessment:
     rows, fits = prepared.rows, [fold.selector for fold in fitted]
     if rows.time is None and _is_forward(folds):
@@ -150,7 +154,7 @@ def _assessment(
     )
     judge = HeldOut(rows, folds, prepared.scoring, fits[0].estimator_[-1])
     found = held_out_findings(judge, fitted, prepared.split, positions)
-    by_size, effects = errors_by_size_and_effects(judge, fits)
+    by_size, effects = errors_by_size_and_effects(judge, fits, share)
     space, masks = fits[0].picks_.space, np.array([fit.pick_.mask for fit in fits])
     return Assessment(
         **found,

@@ -1,8 +1,9 @@
 """Held-out errors of other subsets than the picks: the fronts, and the picks less one feature."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,14 +15,21 @@ from pymoo_fs.selection.assessment.held_out import HeldOut
 from pymoo_fs.selection.selector import ParetoFeatureSelector
 
 _CURVE_POINTS = 12
+_FEW_POINTS, _MANY_ROWS = 4, 2000  # each point is a fit in every fold
+_QUICK = ("knn", "linear")
 _MOST_EFFECTS = 100  # features, those that most folds picked
+
+Predicted = list[Predictions | None]
+Share = Callable[[Sequence[Callable[[], Predicted]]], list[Predicted]]  # does tasks, on any cores
 
 
 def errors_by_size_and_effects(
-    judge: HeldOut, fits: Sequence[ParetoFeatureSelector]
+    judge: HeldOut, fits: Sequence[ParetoFeatureSelector], share: Share
 ) -> tuple[pd.DataFrame, pd.Series]:
     """The `by_size` and the `effects` of an assessment."""
-    sizes = _curve_sizes([fit.front_["size"].to_numpy() for fit in fits])
+    is_slow = len(judge.rows) > _MANY_ROWS and not all(f.model_name_ in _QUICK for f in fits)
+    fronts = [fit.front_["size"].to_numpy() for fit in fits]
+    sizes = _curve_sizes(fronts, _FEW_POINTS if is_slow else _CURVE_POINTS)
     places = [fit.front_["size"].searchsorted(sizes, side="right") - 1 for fit in fits]
     searched = [
         fit.front_["search_error"].to_numpy()[p] for fit, p in zip(fits, places, strict=True)
@@ -35,9 +43,8 @@ def errors_by_size_and_effects(
         np.vstack([fit.picks_.front[p], pick & ~spared])
         for fit, p, pick in zip(fits, places, picks, strict=True)
     ]
-    parts = [
-        _predict(judge, fold, *pair) for fold, pair in enumerate(zip(fits, masks, strict=True))
-    ]
+    pairs = enumerate(zip(fits, masks, strict=True))
+    parts = share([partial(_predict, judge, fold, *pair) for fold, pair in pairs])
     errors = np.array([_error(judge, subset) for subset in zip(*parts, strict=True)])
 
     curve, (whole, *without) = errors[: len(sizes)], errors[len(sizes) :]
@@ -48,16 +55,14 @@ def errors_by_size_and_effects(
     return by_size, effects.sort_values(ascending=False, kind="stable")
 
 
-def _curve_sizes(fronts: list[np.ndarray]) -> np.ndarray:
+def _curve_sizes(fronts: list[np.ndarray], points: int) -> np.ndarray:
     sizes = np.unique(np.concatenate(fronts))
     sizes = sizes[sizes >= max(front[0] for front in fronts)]
-    spread = np.geomspace(1, len(sizes), 2 * _CURVE_POINTS).round().astype(int) - 1
-    return sizes if len(sizes) <= _CURVE_POINTS else sizes[np.unique(spread)]
+    spread = np.geomspace(1, len(sizes), 2 * points).round().astype(int) - 1
+    return sizes if len(sizes) <= points else sizes[np.unique(spread)]
 
 
-def _predict(
-    judge: HeldOut, fold: int, fit: ParetoFeatureSelector, masks: np.ndarray
-) -> list[Predictions | None]:
+def _predict(judge: HeldOut, fold: int, fit: ParetoFeatureSelector, masks: np.ndarray) -> Predicted:
     """Each mask's predictions by the fold's own model. No feature at all is the dummy."""
     _, first, inverse = np.unique(np.array(mask_keys(masks), object), True, True)
     distinct = masks[first]
