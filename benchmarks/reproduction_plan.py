@@ -1,41 +1,20 @@
-"""What reproduce.py runs of each paper, so that all of it takes under an hour on one core."""
+"""What reproduce.py leaves out on the largest sets. Every run has its paper's whole budget."""
 
-# The paper's own algorithms, its parent and NSGA-II, out of algorithms/PAPER.toml.
-LINE_UPS = {
-    "bmsgo": ["v-bmsgo", "s-bmsgo", "msgo", "nsga2"],
-    "gwo_srs": ["gwo-srs", "bgwo1", "nsga2"],
-    "ibbo": ["ibbo", "bbo", "nsga2"],
-    "mhgs": ["mhgs", "hgs", "nsga2"],
-    "ncobl_mofsa": ["ncobl-mofsa", "mofsa", "nsga2"],
+# Each paper's own algorithms and its parent, which stand beside both NSGA-IIs on every set.
+FAMILIES = {
+    "bmsgo": ["v-bmsgo", "s-bmsgo", "msgo"],
+    "gwo_srs": ["gwo-srs", "bgwo1"],
+    "ibbo": ["ibbo", "bbo"],
+    "mhgs": ["mhgs", "hgs"],
+    "ncobl_mofsa": ["ncobl-mofsa", "mofsa"],
 }
+STANDARDS = ["nsga2", "nsga2-textbook"]
 
-FEWEST_RUNS = 5
-RUNS = {
-    "bmsgo": dict.fromkeys(
-        ["heart", "ionosphere", "lymphography", "penglung", "sonar", "wine", "zoo"], 20
-    )
-    | dict.fromkeys(["breast_ew", "congress", "dermatology", "spect", "vote"], 10),
-    "gwo_srs": {"wine": 20, "zoo": 20},
-    "ibbo": {},
-    "mhgs": {"parkinsons_replicated": 30, "heart": 10, "sonar": 10, "vote": 10},
-    "ncobl_mofsa": {},
+FEWER_RUNS = {
+    "bmsgo": {"semeion": 5, "krvskp": 5, "waveform": 5, "clean2": 3},
+    "gwo_srs": {"semeion": 3, "krvskp": 3, "waveform": 3, "clean2": 2},
+    "ibbo": {"9_tumors": 3, "prostate_tumor": 3, "leukemia2": 3, "land_cover": 3},
+    "mhgs": {"prostate_tumor": 5},
+    "ncobl_mofsa": {"spambase": 3, "madelon": 3, "isolet": 1},
 }
-
-# Sets on which a run ends after fewer evaluations than the paper's budget.
-EVALS = {
-    "bmsgo": {"krvskp": 300, "waveform": 300, "clean2": 80},
-    "gwo_srs": {"semeion": 100, "krvskp": 70, "waveform": 70, "clean2": 30},
-    "ibbo": {
-        "meter_c": 500,
-        "meter_d": 500,
-        "prostate_tumor": 200,
-        "leukemia2": 200,
-        "land_cover": 80,
-    },
-    "mhgs": {"prostate_tumor": 1000},
-    "ncobl_mofsa": {"spambase": 300, "madelon": 300, "isolet": 50},
-}
-
-# The paper's 50 members would spend isolet's budget before their first move, and would hold most
-# of the 63 subsets of liver_disorders, which leaves nothing to search for.
-MEMBERS = {"isolet": 10, "liver_disorders": 10}
+NO_OTHER_RIVALS = ["clean2", "land_cover", "isolet"]

@@ -16,8 +16,8 @@ from pymoo_fs.scoring.jit import inlined
 from pymoo_fs.scoring.simd import intrinsic
 
 _ROUTINES = {
-    "blas": ("dsyrk", "dtrsv", "sgemm", "sgemv", "ssyrk"),
-    "lapack": ("dpotrf", "dpstrf", "spotrf", "strtri"),
+    "blas": ("dsyrk", "dtrmm", "dtrsv", "sgemm", "sgemv", "ssyrk"),
+    "lapack": ("dpotrf", "dpstrf", "dtrtri", "spotrf", "strtri"),
 }
 
 # Code that calls a symbol by name can be cached on disk; code that holds an address cannot.
