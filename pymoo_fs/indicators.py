@@ -5,9 +5,12 @@ A front `F` has rows (error, size). Every function first divides them by
 model's. In place of the problem you may give that pair itself.
 """
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
+from pymoo.core.problem import Problem
+from pymoo.core.result import Result
 from pymoo.indicators.hv import HV
 from pymoo.indicators.igd import IGD
 from pymoo.indicators.igd_plus import IGDPlus
@@ -16,44 +19,47 @@ __all__ = ["convergence", "hypervolume", "igd", "igd_plus", "reference_front", "
 
 WEIGHT = 0.99
 
+Front: TypeAlias = ArrayLike | Result | None
+Scaled: TypeAlias = Problem | np.ndarray
 
-def _as_front(F: Any) -> np.ndarray:
-    F = getattr(F, "F", F)
-    front = np.empty((0, 2)) if F is None or not len(F) else np.atleast_2d(np.asarray(F, float))
+
+def _as_front(F: Front) -> np.ndarray:
+    rows = np.asarray([] if (own := getattr(F, "F", F)) is None else own, float)
+    front = np.atleast_2d(rows) if len(rows) else np.empty((0, 2))
     if front.ndim != 2 or front.shape[1] != 2:
         raise ValueError(f"F must have rows of (error, size), not the shape {front.shape}")
     return front
 
 
-def _scaled(F: Any, problem: Any) -> np.ndarray:
+def _scaled(F: Front, problem: Scaled) -> np.ndarray:
     return _as_front(F) / getattr(problem, "objective_scale", problem)
 
 
-def weighted_fitness(F: Any, problem: Any, weight: float = WEIGHT) -> np.ndarray:
+def weighted_fitness(F: Front, problem: Scaled, weight: float = WEIGHT) -> np.ndarray:
     """weight * error + (1 - weight) * size of each row; lower is better."""
     error, size = _scaled(F, problem).T
     return weight * error + (1 - weight) * size
 
 
-def hypervolume(F: Any, problem: Any) -> float:
+def hypervolume(F: Front, problem: Scaled) -> float:
     """The area that the front dominates, up to the reference point (1, 1); higher is better."""
     front = _scaled(F, problem)
     return float(HV(ref_point=np.ones(2)).do(front)) if len(front) else 0.0
 
 
-def _distance(indicator: type, F: Any, reference: Any, problem: Any) -> float:
+def _distance(indicator: type, F: Front, reference: Front, problem: Scaled) -> float:
     front, targets = _scaled(F, problem), np.unique(_scaled(reference, problem), axis=0)
     if not len(targets):
         raise ValueError("the reference front is empty; reference_front pools one from results")
     return float(indicator(targets).do(front)) if len(front) else np.inf
 
 
-def igd(F: Any, reference_F: Any, problem: Any) -> float:
+def igd(F: Front, reference_F: Front, problem: Scaled) -> float:
     """The mean distance from a reference point to the front; infinite for an empty front."""
     return _distance(IGD, F, reference_F, problem)
 
 
-def igd_plus(F: Any, reference_F: Any, problem: Any) -> float:
+def igd_plus(F: Front, reference_F: Front, problem: Scaled) -> float:
     """IGD that counts only the objectives in which the front is worse."""
     return _distance(IGDPlus, F, reference_F, problem)
 
@@ -73,10 +79,10 @@ def reference_front(*fronts: Any) -> np.ndarray:
 
 def convergence(
     trace: np.ndarray,
-    problem: Any,
+    problem: Scaled,
     metric: str = "fitness",
     weight: float = WEIGHT,
-    reference_F: Any = None,
+    reference_F: Front = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The evaluations at which a run's front changed, and a metric of it after each.
 

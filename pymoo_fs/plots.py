@@ -8,6 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.mathtext import MathTextParser
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+from numpy.typing import ArrayLike
+from pymoo.core.result import Result
 
 from pymoo_fs.indicators import WEIGHT, convergence, reference_front
 from pymoo_fs.messages import visible
@@ -55,13 +57,13 @@ def _axes(ax: Axes | None) -> Axes:
     return ax
 
 
-def _named(results: Any) -> Mapping[Any, Any]:
+def _named(results: Result | Mapping[str, Result]) -> Mapping[str, Result]:
     if isinstance(results, Mapping):
         return results
     return {type(results.algorithm).__name__ if hasattr(results, "algorithm") else "front": results}
 
 
-def size_axis(ax: Axes, sizes: Any, label: str = "Features") -> None:
+def size_axis(ax: Axes, sizes: ArrayLike, label: str = "Features") -> None:
     """Label the x axis with subset sizes, on a log scale if they span a wide range."""
     sizes = np.asarray(sizes, float)
     if len(sizes) and sizes.min() > 0 and sizes.max() > 40 * sizes.min():
@@ -74,7 +76,7 @@ def size_axis(ax: Axes, sizes: Any, label: str = "Features") -> None:
     ax.set_xlabel(label)
 
 
-def plot_fronts(results: Any, ax: Axes | None = None) -> Axes:
+def plot_fronts(results: Result | Mapping[str, Result], ax: Axes | None = None) -> Axes:
     """Search error against size, for one result or a dict of results or `F` arrays by name."""
     ax, results = _axes(ax), _named(results)
     fronts = [reference_front([result]) for result in results.values()]
@@ -92,7 +94,7 @@ def plot_fronts(results: Any, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _trace(name: object, result: Any) -> np.ndarray:
+def _trace(name: object, result: Result) -> np.ndarray:
     """Rows of (evaluations, *objectives). pymoo's history has the optimum of each generation."""
     if result.problem.n_obj > 1 and not hasattr(result.problem, "objective_scale"):
         raise ValueError(f"{name!r} is not of a FeatureSelectionProblem or a single objective")
@@ -105,7 +107,10 @@ def _trace(name: object, result: Any) -> np.ndarray:
 
 
 def plot_convergence(
-    results: Any, metric: str = "fitness", ax: Axes | None = None, weight: float = WEIGHT
+    results: Result | Mapping[str, Result],
+    metric: str = "fitness",
+    ax: Axes | None = None,
+    weight: float = WEIGHT,
 ) -> Axes:
     """A metric of the front so far against evaluations, for one result or a dict of them.
 

@@ -14,6 +14,9 @@ from threadpoolctl import LibController, ThreadpoolController
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
+# The environment of a worker process.
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
 
 @cache
 def _cores() -> int:

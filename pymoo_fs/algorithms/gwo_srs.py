@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from pymoo_fs.algorithms.core import transfer
-from pymoo_fs.algorithms.core.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.base import Members, Phase, Search, state
 
 TRANSFERS = {
     "S1": transfer.sigmoid,
@@ -35,7 +35,8 @@ class GWOSRS(Search):
 
     This is a reconstruction: the paper's prose was available, but not its equations. The move is
     that of bGWO1 (Emary et al., 2016). The schedules of `a` and tau, the layers' shares and which
-    formula carries which transfer function's name are chosen to fit the prose.
+    formula carries which transfer function's name are chosen to fit the prose. An equation's number
+    marks the lines that stand in for it.
 
     It departs from the method section in two ways. There the betas shed features too, which
     `repulsion="elite"` does; the default follows the abstract. And there alpha is the best of the
@@ -65,6 +66,10 @@ class GWOSRS(Search):
     mixing: str = "plunder"
     repulsion: str = "alpha"
 
+    previous_fitness: np.ndarray = state()
+    betas: np.ndarray = state()
+    scanned: np.ndarray = state()  # the last alpha that tried to shed a feature
+
     def check(self) -> None:
         self.require_one_of("transfer", TRANSFERS)
         self.require_one_of("mixing", ("plunder", "traditional", "adaptive", "roulette"))
@@ -90,7 +95,7 @@ class GWOSRS(Search):
 
     def hierarchy(self) -> tuple[np.ndarray, np.ndarray]:
         """Betas: the two fittest, the most improved and the most changed. Omegas: the rest."""
-        gain = self.previous_fitness - self.members.fitness
+        gain = self.previous_fitness - self.members.fitness  # Eqs. 21-25
         wolves = self.members.fitness.argsort(kind="stable").tolist()
         betas, omegas = wolves[:2], wolves[2:]
         for merit in (gain, np.abs(gain)):
@@ -101,7 +106,7 @@ class GWOSRS(Search):
         f, u = self.members.fitness, self.progress
         layers = (self.best.fitness, f[betas], f[omegas])
         match self.mixing:
-            case "plunder":
+            case "plunder":  # Eqs. 28-31
                 shares = [np.mean(f.max() - layer) + 1e-12 for layer in layers]
             case "roulette":
                 shares = [np.mean(1 / (layer + 1e-12)) for layer in layers]
@@ -113,17 +118,17 @@ class GWOSRS(Search):
 
     def hunt(self) -> np.ndarray:
         x, u = self.members.X, self.progress
-        tau = 4 - 3.99 * u if self.time_varying else 1
-        a = 1 - np.cos(np.pi * u) if self.a == "adaptive" else float(self.a)
+        tau = 4 - 3.99 * u if self.time_varying else 1  # Eq. 26
+        a = 1 - np.cos(np.pi * u) if self.a == "adaptive" else float(self.a)  # Eq. 27
 
         # Each bit draws a layer by its share, then a wolf of that layer to lead it.
         betas, omegas = self.hierarchy()
         sizes = np.array([1, len(betas), len(omegas)])
         chances = np.repeat(self.layer_shares(betas, omegas) / sizes, sizes)
         wolves = np.vstack([self.best.X, x[betas], x[omegas]])
-        leader = self.rng.random(x.shape) < chances @ wolves
+        leader = self.rng.random(x.shape) < chances @ wolves  # Eqs. 32, 33
 
-        step = hunting_step(leader, x, a, self.rng)
+        step = hunting_step(leader, x, a, self.rng)  # Eqs. 11-19
         return leader | transfer.draw_bits(TRANSFERS[self.transfer], step / tau, self.rng)
 
     def replace_pack(self, batch: Members) -> None:
@@ -147,4 +152,4 @@ class GWOSRS(Search):
         return self.without_each_feature(self.members.X[self.betas[beta]])
 
     def keep_best(self, batch: Members) -> None:
-        self.keep_better(batch[[batch.fitness.argmin()]])
+        self.keep_better(batch.sorted()[:1])

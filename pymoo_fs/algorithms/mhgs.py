@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms.core.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.base import Members, Phase, Search, state
 from pymoo_fs.algorithms.core.gradient import amplitude, escape_jump, gradient_rule
 
 
@@ -46,6 +46,9 @@ class MHGS(Search):
     theta_min: float = 0.2
     theta_max: float = 1.2
 
+    hunger: np.ndarray = state()
+    worst_fitness: float = state()
+
     def check(self) -> None:
         self.require_one_of("foraging", ("modified", "original"))
         for chance in ("l", "production_rate", "escape_rate"):
@@ -69,30 +72,31 @@ class MHGS(Search):
         self.movers = np.flatnonzero(self.rng.random(self.pop_size) < self.production_rate)
         x = self.members.X[self.movers]
         a = self.rng.random((len(x), 1))
-        return (1 - a) * x + a * self.anywhere(x.shape)
+        return (1 - a) * x + a * self.anywhere(x.shape)  # Eq. 19
 
     def grow_hunger(self) -> None:
         f, floor = self.members.fitness, self.hunger_floor
         self.worst_fitness = max(self.worst_fitness, f.max())
         gap, span = f - self.best.fitness, self.worst_fitness - self.best.fitness
         r = self.rng.random(len(f))
-        TH = 2 * r * gap / (span or 1)
-        self.hunger = np.where(gap > 0, self.hunger + np.where(floor > TH, floor * (1 + r), TH), 0)
+        TH = 2 * r * gap / (span or 1)  # Eq. 5
+        gain = np.where(floor > TH, floor * (1 + r), TH)  # Eq. 6
+        self.hunger = np.where(gap > 0, self.hunger + gain, 0)  # Eq. 4
 
     def forage(self) -> np.ndarray:
         self.grow_hunger()
         x, best, rng = self.members.X, self.best.X, self.rng
         H, SH = self.hunger[:, None], self.hunger.sum()
-        W1 = np.ones(x.shape)
+        W1 = np.ones(x.shape)  # Eq. 2
         if SH > 0:
             rows, columns = np.nonzero(rng.random(x.shape) < self.l)
             W1[rows, columns] = self.hunger[rows] * len(x) / SH * rng.random(len(rows))
-        W2 = 2 * rng.random(x.shape) * (1 - np.exp(-np.abs(H - SH)))
-        shrink = 2 * (1 - self.progress)
-        R = shrink * (2 * rng.random(x.shape) - 1)
+        W2 = 2 * rng.random(x.shape) * (1 - np.exp(-np.abs(H - SH)))  # Eq. 3
+        shrink = 2 * (1 - self.progress)  # Eq. 9
+        R = shrink * (2 * rng.random(x.shape) - 1)  # Eq. 8
         # Both papers choose a sign for the second term. R is symmetric, so that changes nothing.
-        v = W1 * best + R * W2 * np.abs(best - x)
-        if self.foraging == "original":
+        v = W1 * best + R * W2 * np.abs(best - x)  # Eq. 24
+        if self.foraging == "original":  # Eq. 1
             walks = rng.random(len(x)) < self.l
             v[walks] = x[walks] * (1 + rng.standard_normal((walks.sum(), 1)))
         return v
@@ -103,17 +107,17 @@ class MHGS(Search):
         x, (p, q) = X[self.movers], self.others(2, self.movers)
         ranked = self.members.fitness.argsort(kind="stable")
         M, spread = X[ranked[:4]].mean(axis=0), best - X[ranked[-1]]
-        phi = amplitude(self.progress, self.theta_min, self.theta_max)
+        phi = amplitude(self.progress, self.theta_min, self.theta_max)  # Eq. 17
         lam1, lam2 = phi * (2 * rng.random((2, len(x), 1)) - 1)
 
         def gradient_point(base: np.ndarray, direction: np.ndarray) -> np.ndarray:
             u1, u2 = rng.random((2, len(x), 1))
-            dm, delta = u1 * lam2 * direction, 2 * u2 * np.abs(M - x)
+            dm, delta = u1 * lam2 * direction, 2 * u2 * np.abs(M - x)  # Eq. 22
             dx = rng.random(x.shape) * np.abs(best - X[p] + delta) / 2
             return base - gradient_rule(x, base, dx, spread, dm, lam1, rng) + dm
 
-        S1, S2 = gradient_point(x, best - x), gradient_point(best, X[p] - X[q])
-        from_self = rng.random((len(x), 1)) < 0.5
+        S1, S2 = gradient_point(x, best - x), gradient_point(best, X[p] - X[q])  # Eqs. 11, 12
+        from_self = rng.random((len(x), 1)) < 0.5  # Eq. 15
         base, difference = np.where(from_self, x, best), np.where(from_self, x, S2) - S1
         v = escape_jump(base, difference, best, X[p] - X[q], X, self.anywhere(x.shape), lam1, rng)
         return np.where(np.isfinite(v), v, x)

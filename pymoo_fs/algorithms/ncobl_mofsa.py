@@ -61,10 +61,9 @@ class NCOBLMOFSA(Search):
         if self.n_neighbors is None:
             centre = x.mean(axis=0)  # Eq. 3
         else:
-            centre = sum((x[peer] for peer in self.others(self.n_neighbors)), x) / (
-                self.n_neighbors + 1
-            )
-        return np.clip(2 * centre - x, x.min(axis=0), x.max(axis=0))
+            peers = self.others(self.n_neighbors)
+            centre = sum((x[peer] for peer in peers), x) / (1 + len(peers))
+        return np.clip(2 * centre - x, x.min(axis=0), x.max(axis=0))  # Eq. 4
 
     def fly(self) -> np.ndarray:
         x, n = self.members.X, self.pop_size
@@ -82,7 +81,7 @@ class NCOBLMOFSA(Search):
         r1, r2 = self.rng.uniform(-1, 1, (2, *x.shape))
         G1, G2 = self.rng.standard_normal((2, *x.shape))
         Q = self.rng.chisquare(self.degrees_of_freedom, x.shape)
-        return (x + r1 * leader + G2 * np.abs(G1 * leader + r2 * x)) / Q
+        return (x + r1 * leader + G2 * np.abs(G1 * leader + r2 * x)) / Q  # Eq. 1
 
     def migrate(self, x: np.ndarray, leader: np.ndarray) -> np.ndarray:
-        return x + self.rng.normal(0, self.sigma, x.shape) * (leader - x)
+        return x + self.rng.normal(0, self.sigma, x.shape) * (leader - x)  # Eq. 2

@@ -49,7 +49,8 @@ def select(
         crew.call(settings.jobs or -1, settings.folds)  # they import while this process does
 
     from pymoo_fs.cli.select_screen import show
-    from pymoo_fs.selection.from_table import Job, Outputs
+    from pymoo_fs.selection.from_table import Job
+    from pymoo_fs.selection.outputs import Outputs
 
     bar, tasks = console.progress_bar(), dict[str, TaskID]()
 

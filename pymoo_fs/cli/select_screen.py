@@ -59,10 +59,8 @@ def _show_front(result: Result) -> None:
     _say(f"Front: the best subsets found, by size (* recommended{part})", "bold")
     _say(f"  Size  {heading}  Features")
     for row in shown:
-        mark, score = (
-            "*" if row.features == result.selected else " ",
-            result.style(row.search_error),
-        )
+        mark = "*" if row.features == result.selected else " "
+        score = result.style(row.search_error)
         line = printable(
             f"{mark} {row.size:>4}  {score:>{len(heading)}}  {', '.join(row.features)}"
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,8 @@ from scipy.sparse import issparse
 
 from pymoo_fs.data.dataset import DataError, failing_as, listing
 from pymoo_fs.data.source import TARGET_NAMES, Options, Source, check_size
-from pymoo_fs.data.sparse import MOST_DENSE_CELLS, from_sparse
+from pymoo_fs.data.sparse import MOST_READ_DENSE, from_sparse
+from pymoo_fs.kinds import Table
 
 _FEATURES = ("x", "fea", "features", "data")
 _TARGETS = ("y", "gnd", "labels", *TARGET_NAMES)
@@ -36,7 +36,7 @@ def read_mat(path: Path, options: Options) -> Source:
         notices.append(f"{x_name} has one column for each label, so it was transposed.")
     elif y is not None and len(y) == X.shape[1]:
         notices.append(f"{x_name} is square. Its rows, not its columns, were taken as the samples.")
-    if issparse(X) and (options.schema or X.shape[0] * X.shape[1] > MOST_DENSE_CELLS):
+    if issparse(X) and (options.schema or X.shape[0] * X.shape[1] > MOST_READ_DENSE):
         source = from_sparse(X, 1, None if y is None else pd.Series(y, name=y_name), options)
         source.textual = set(source.targets if y is not None and y.dtype != float else ())
         source.notices += notices
@@ -79,7 +79,7 @@ def _choose(
     )
 
 
-def _vector(value: Any, name: str) -> np.ndarray:
+def _vector(value: Table, name: str) -> np.ndarray:
     if np.prod(value.shape) != max(value.shape) or value.dtype.kind not in "biufUO":
         raise DataError(f"{name} must hold one label for each row, but has shape {value.shape}.")
     value = value.toarray() if issparse(value) else value

@@ -70,6 +70,9 @@ class Source:
     literal: tuple[str, ...] = ()  # Markers such as "NA" that are text in this file.
     sparse: pd.DataFrame | None = None  # Further features, which are too many to be dense.
     notices: list[str] = field(default_factory=list)
+    headings: list[str] = field(init=False)
+    names: list[str] = field(init=False)  # The headings, filled in and made unique.
+    width: int = field(init=False)  # How many columns are the file's own.
 
     def __post_init__(self) -> None:
         self.headings = [tidy(heading) for heading in self.frame.columns.tolist()]

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from pymoo_fs.data.source import Options, Source, check_size
 
-MOST_DENSE_CELLS = 2**24
+MOST_READ_DENSE = 2**24  # cells
 
 
 def from_sparse(X: sparse.sparray, first: int, label: pd.Series | None, options: Options) -> Source:
@@ -15,7 +15,7 @@ def from_sparse(X: sparse.sparray, first: int, label: pd.Series | None, options:
     Of a large matrix, only the columns that an option or the schema names become dense.
     """
     X, index = sparse.csr_array(X, dtype=float), pd.RangeIndex(1, X.shape[0] + 1)
-    is_large = X.shape[0] * X.shape[1] > MOST_DENSE_CELLS
+    is_large = X.shape[0] * X.shape[1] > MOST_READ_DENSE
     named = options.schema.names if options.schema else options.mentioned * is_large
     digits = (name.removeprefix("column_") for name in named if name.startswith("column_"))
     dense = [int(number) - first for number in digits if number.isdecimal()]

@@ -59,10 +59,8 @@ class _KernelRidge(Tunable):
             weighted = features * roots
             whole, folds = _gram(weighted), list[tuple[np.ndarray, ...]]()
             for train, test in splits:
-                mean, others = (
-                    np.average(Y[train], 0, weights[train]),
-                    np.delete(weighted, train, 0),
-                )
+                mean = np.average(Y[train], 0, weights[train])
+                others = np.delete(weighted, train, 0)
                 sides = weighted[train].T @ ((Y - mean) * roots)[train]
                 folds.append((whole - _gram(others), sides, features[test], mean))
             return folds
@@ -111,10 +109,8 @@ class _KernelRidge(Tunable):
             gram, sides = np.zeros((_CENTRES, _CENTRES)), np.zeros((_CENTRES, Y.shape[1]))
             for rows in gen_batches(len(X), 4096):
                 weighted = basis.features(X[rows]) * roots[rows]
-                gram, sides = (
-                    gram + _gram(weighted),
-                    sides + weighted.T @ ((Y[rows] - mean) * roots[rows]),
-                )
+                gram = gram + _gram(weighted)
+                sides = sides + weighted.T @ ((Y[rows] - mean) * roots[rows])
             coefficients = blas.dtrsm(1.0, basis.root, _solve(gram, ridge, sides))
         factor, *offsets = self.calibration or (1.0, 0.0)
         offsets = offsets if len(offsets) == len(mean) else [0.0]  # a class may be absent here

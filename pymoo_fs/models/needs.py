@@ -1,7 +1,6 @@
 """What an estimator needs to be fitted well: its scaling, and the way to give it row weights."""
 
 from inspect import Parameter, signature
-from typing import Any
 
 import numpy as np
 from sklearn import config_context
@@ -10,6 +9,8 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
+
+from pymoo_fs.kinds import Table
 
 
 def _wrapped(estimator: BaseEstimator) -> BaseEstimator | None:
@@ -49,7 +50,7 @@ def weight_keyword(estimator: BaseEstimator) -> str | None:
 
 
 def fit_weighted(
-    estimator: BaseEstimator, X: Any, y: np.ndarray, weights: np.ndarray | None
+    estimator: BaseEstimator, X: Table, y: np.ndarray, weights: np.ndarray | None
 ) -> BaseEstimator:
     """Fit with the row weights, if there are any and the estimator takes them."""
     if weights is None or (keyword := weight_keyword(estimator)) is None:

@@ -11,6 +11,8 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from pymoo_fs.kinds import Table
+
 __all__ = ["KernelELM", "WeightedKNN"]
 
 
@@ -52,7 +54,7 @@ class KernelELM(ClassifierMixin, BaseEstimator):
         np.fill_diagonal(matrix, 1 + 1 / self.C)
         return matrix
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Table, y: np.ndarray) -> Self:
         self._validate_params()
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
@@ -63,16 +65,16 @@ class KernelELM(ClassifierMixin, BaseEstimator):
         self.weights_ = linalg.cho_solve(factor, np.where(y[:, None] == self.classes_, 1.0, -1.0))
         return self
 
-    def _outputs(self, X: Any) -> np.ndarray:
+    def _outputs(self, X: Table) -> np.ndarray:
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
         return self.kernel(X - self.mean_, self.X_) @ self.weights_
 
-    def decision_function(self, X: Any) -> np.ndarray:
+    def decision_function(self, X: Table) -> np.ndarray:
         outputs = self._outputs(X)
         return outputs[:, 1] if len(self.classes_) == 2 else outputs
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Table) -> np.ndarray:
         winners = self._outputs(X).argmax(axis=1)
         return self.classes_[winners]
 

@@ -3,25 +3,21 @@
 The names of the forms and of their fields are part of the file format of a saved selection.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, singledispatch
+from functools import cached_property, partial
 from itertools import combinations
 from typing import ClassVar, Literal
 
 import numpy as np
-from sklearn import ensemble, neighbors, svm
+from sklearn import neighbors
 from sklearn.base import BaseEstimator
-from sklearn.compose import TransformedTargetRegressor
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.naive_bayes import GaussianNB
 from sklearn.utils import gen_batches
 
-from pymoo_fs.models.papers import KernelELM, WeightedKNN
+from pymoo_fs.models.papers import WeightedKNN
 from pymoo_fs.scoring.jit import kernel
-from pymoo_fs.scoring.linear.softmax import exp
+from pymoo_fs.scoring.simd import exp
 
 Output = Literal["probabilities", "logits", "margins"]
 
@@ -110,11 +106,8 @@ class Kernel(Form):
     intercepts: np.ndarray
 
     def outputs(self, X: np.ndarray) -> np.ndarray:
-        batches = gen_batches(len(X), 1 + 2**21 // len(self.centres))
-        parts = [
-            rbf_kernel(X[b], self.centres, float(self.gamma)) @ self.coefficients for b in batches
-        ]
-        return np.concatenate(parts) + self.intercepts
+        likeness = partial(rbf_kernel, Y=self.centres, gamma=float(self.gamma))
+        return _expansion(likeness, X, self.coefficients, 2**21) + self.intercepts
 
 
 @dataclass(eq=False)
@@ -142,9 +135,19 @@ class Matern(Form):
     intercepts: np.ndarray
 
     def outputs(self, X: np.ndarray) -> np.ndarray:
-        batches = gen_batches(len(X), 1 + 2**17 // len(self.centres))
-        parts = [matern(X[b] * self.factor, self.centres) @ self.coefficients for b in batches]
-        return np.concatenate(parts) + self.intercepts
+        likeness = partial(matern, B=self.centres)
+        return _expansion(likeness, X * self.factor, self.coefficients, 2**17) + self.intercepts
+
+
+def _expansion(
+    likeness: Callable[[np.ndarray], np.ndarray],
+    X: np.ndarray,
+    coefficients: np.ndarray,
+    cells: int,
+) -> np.ndarray:
+    """`likeness(X) @ coefficients`, with about so many `cells` of the former held at a time."""
+    batches = gen_batches(len(X), 1 + cells // len(coefficients))
+    return np.concatenate([likeness(X[rows]) @ coefficients for rows in batches])
 
 
 def matern(A: np.ndarray, B: np.ndarray) -> np.ndarray:
@@ -185,9 +188,8 @@ class Forest(Form):
         # The kernel checks no bounds, and the arrays may come from a damaged file.
         n, children = len(self.nodes), self.nodes[:, 1:3]
         is_inner = (children > np.arange(n)[:, None]) & (children < n)
-        is_whole = self.nodes.shape == (n, 4) and self.thresholds.shape == self.values.shape[
-            :-1
-        ] == (n,)
+        shapes = self.nodes.shape, self.thresholds.shape, self.values.shape[:-1]
+        is_whole = shapes == ((n, 4), (n,), (n,))
         has_roots = ((self.roots >= 0) & (self.roots < n)).all() and self.nodes[:, 0].min() >= 0
         if not (is_whole and has_roots and (is_inner.all(axis=1) | (children[:, 0] == 0)).all()):
             raise ValueError("the nodes do not form trees")
@@ -230,85 +232,3 @@ def _add_leaves(
 def two_sided(values: np.ndarray, is_binary: bool) -> np.ndarray:
     """The single logit of two classes as one for each."""
     return np.concatenate([-values, values], axis=-1) / 2 if is_binary else values
-
-
-def _is_binary(model: BaseEstimator) -> bool:
-    return len(getattr(model, "classes_", ())) == 2
-
-
-@singledispatch
-def plain_form(model: BaseEstimator) -> Form:
-    """The form of a fitted model that has a named model's settings."""
-    raise NotImplementedError(type(model).__name__)
-
-
-@plain_form.register
-def _(model: neighbors.KNeighborsClassifier | neighbors.KNeighborsRegressor) -> Form:
-    return Neighbours(model._fit_X, model._y, model.n_neighbors, callable(model.weights))
-
-
-@plain_form.register
-def _(model: LogisticRegression | LinearDiscriminantAnalysis | Ridge) -> Form:
-    parts = np.atleast_2d(model.coef_).T, np.atleast_1d(model.intercept_)
-    return Linear(*(two_sided(part, _is_binary(model)) for part in parts))
-
-
-@plain_form.register
-def _(model: GaussianNB) -> Form:
-    return Gaussians(model.theta_, model.var_, model.class_prior_)
-
-
-@plain_form.register
-def _(model: KernelELM) -> Form:
-    gamma = 1 / (model.width or model.n_features_in_)
-    return Kernel(model.X_ + model.mean_, gamma, model.weights_, np.zeros(len(model.classes_)))
-
-
-@plain_form.register
-def _(model: KernelRidge) -> Form:
-    gamma = model.gamma or 1 / model.n_features_in_
-    return Kernel(model.X_fit_, gamma, model.dual_coef_[:, None], np.zeros(1))
-
-
-@plain_form.register
-def _(model: svm.SVR) -> Form:
-    return Kernel(model.support_vectors_, model._gamma, model.dual_coef_.T, model.intercept_)
-
-
-@plain_form.register
-def _(model: svm.SVC) -> Form:
-    centres, dual = model.support_vectors_, model.dual_coef_
-    if _is_binary(model):
-        return Kernel(
-            centres, model._gamma, *(2 * two_sided(a, True) for a in (dual.T, model.intercept_))
-        )
-    owners = np.repeat(np.arange(len(model.classes_)), model.n_support_)
-    pairs = combinations(range(len(model.classes_)), 2)
-    duels = [(owners == i) * dual[j - 1] + (owners == j) * dual[i] for i, j in pairs]
-    return KernelDuels(centres, model._gamma, np.transpose(duels), model.intercept_)
-
-
-@plain_form.register
-def _(model: TransformedTargetRegressor) -> Form:
-    form, scaler = plain_form(model.regressor_), model.transformer_
-    assert isinstance(form, Kernel)
-    intercepts = form.intercepts * scaler.scale_ + scaler.mean_
-    return Kernel(form.centres, form.gamma, form.coefficients * scaler.scale_, intercepts)
-
-
-@plain_form.register
-def _(model: ensemble.RandomForestClassifier | ensemble.RandomForestRegressor) -> Form:
-    trees = [estimator.tree_ for estimator in model.estimators_]
-    sizes = [tree.node_count for tree in trees]
-    roots, fields = (
-        np.cumsum([0, *sizes[:-1]]),
-        ("feature", "children_left", "children_right", "missing_go_to_left"),
-    )
-    nodes = np.column_stack(
-        [np.concatenate([getattr(t, field) for t in trees]) for field in fields]
-    )
-    is_inner = nodes[:, 1:2] > 0
-    nodes[:, 1:3] += np.repeat(roots, sizes)[:, None]
-    values = np.concatenate([tree.value[:, 0] for tree in trees]) * ~is_inner / len(trees)
-    thresholds = np.concatenate([tree.threshold for tree in trees])
-    return Forest(roots, (nodes * is_inner).astype(np.int32), thresholds, values)

@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 
+from pymoo_fs.kinds import Table
 from pymoo_fs.models.needs import fit_weighted, weight_keyword
 
 _CLASS_WEIGHTS = ("class_weight", "scale_pos_weight", "is_unbalance", "priors", "class_prior")
@@ -45,7 +46,7 @@ class DecisionRule(ClassifierMixin, BaseEstimator):
         self.estimator = estimator
         self.power = power
 
-    def fit(self, X: Any, y: Any, sample_weight: np.ndarray | None = None) -> Self:
+    def fit(self, X: Table, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         self.classes_, codes = np.unique(y, return_inverse=True)
         labels = codes if has_fractions(self.classes_) else y
         self.estimator_ = fit_weighted(clone(self.estimator), X, labels, sample_weight)
@@ -53,7 +54,7 @@ class DecisionRule(ClassifierMixin, BaseEstimator):
         self.factors_ = class_factors(codes, weights, len(self.classes_), self.power)
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Table) -> np.ndarray:
         if not self.power:
             return self.classes_[
                 np.searchsorted(self.estimator_.classes_, self.estimator_.predict(X))
@@ -65,14 +66,14 @@ class DecisionRule(ClassifierMixin, BaseEstimator):
         return self.classes_[(shares * self.factors_).argmax(axis=1)]
 
     @available_if(lambda self: hasattr(self.estimator, "predict_proba"))
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Table) -> np.ndarray:
         return self.estimator_.predict_proba(X)
 
     @available_if(lambda self: hasattr(self.estimator, "decision_function"))
-    def decision_function(self, X: Any) -> np.ndarray:
+    def decision_function(self, X: Table) -> np.ndarray:
         return self.estimator_.decision_function(X)
 
-    def score(self, X: Any, y: Any, sample_weight: np.ndarray | None = None) -> float:
+    def score(self, X: Table, y: np.ndarray, sample_weight: np.ndarray | None = None) -> float:
         return float(np.average(self.predict(X) == np.asarray(y), weights=sample_weight))
 
     def __getattr__(self, name: str) -> Any:

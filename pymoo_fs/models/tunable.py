@@ -1,7 +1,7 @@
 """Models that tune themselves on folds, and whose fitted state is a plain form."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import softmax
@@ -10,7 +10,8 @@ from sklearn.model_selection import KFold
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from pymoo_fs.models.plain import Form, plain_form
+from pymoo_fs.kinds import Table
+from pymoo_fs.models.plain import Form
 
 Splits = Iterable[tuple[np.ndarray, np.ndarray]]
 
@@ -44,7 +45,7 @@ class Tunable(BaseEstimator):
     def _form(self, examples: Examples) -> Form:
         raise NotImplementedError
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Table, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         X, y = validate_data(self, X, y, dtype=float, ensure_min_samples=2)
         if sample_weight is not None:
             sample_weight = _check_sample_weight(sample_weight, X, ensure_non_negative=True)
@@ -60,25 +61,20 @@ class Tunable(BaseEstimator):
         self.form_ = model._form(examples)
         return self
 
-    def _outputs(self, X: Any) -> np.ndarray:
+    def _outputs(self, X: Table) -> np.ndarray:
         check_is_fitted(self)
         return self.form_.outputs(validate_data(self, X, dtype=float, reset=False))
 
 
 class TunableClassifier(ClassifierMixin, Tunable):
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Table) -> np.ndarray:
         return softmax(self._outputs(X), axis=1)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Table) -> np.ndarray:
         winners = self._outputs(X).argmax(axis=1)
         return self.classes_[winners]
 
 
 class TunableRegressor(RegressorMixin, Tunable):
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Table) -> np.ndarray:
         return self._outputs(X)[:, 0]
-
-
-@plain_form.register
-def _(model: Tunable) -> Form:
-    return model.form_

@@ -1,12 +1,12 @@
 """Text and categorical columns: finding them and numbering their levels."""
 
 from collections import Counter
-from collections.abc import Container
-from typing import Any
+from collections.abc import Container, Hashable
 
 import numpy as np
 import pandas as pd
 
+from pymoo_fs.kinds import Table
 from pymoo_fs.messages import ParameterError
 
 MAX_LEVELS = 100  # the rarer levels of a column count as one, so that identifiers stay narrow
@@ -14,7 +14,7 @@ _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean", 
 _MANY_LEVELS = 20
 
 
-def categorical_columns(X: Any) -> dict[int, pd.Series]:
+def categorical_columns(X: Table) -> dict[int, pd.Series]:
     """The text and categorical columns, by position."""
     if not isinstance(X, pd.DataFrame):
         return {}
@@ -31,7 +31,7 @@ def categorical_columns(X: Any) -> dict[int, pd.Series]:
     }
 
 
-def columns_at(X: Any, positions: Container[int]) -> dict[int, pd.Series]:
+def columns_at(X: Table, positions: Container[int]) -> dict[int, pd.Series]:
     columns = enumerate(pd.DataFrame(X).items() if positions else ())
     return {position: column for position, (_, column) in columns if position in positions}
 
@@ -60,7 +60,7 @@ def find_levels(column: pd.Series, one_hot: bool) -> list[str]:
     return sorted(levels[:MAX_LEVELS] if one_hot else filter(None, levels))
 
 
-def _refuse_numbers_as_text(name: Any, levels: list[str]) -> None:
+def _refuse_numbers_as_text(name: Hashable, levels: list[str]) -> None:
     is_word = np.isnan(pd.to_numeric(levels, errors="coerce").astype(float))
     if is_word.mean() < 0.2:
         words = [level for level, word in zip(levels, is_word, strict=True) if word and level]

@@ -1,13 +1,16 @@
 """From a table to the matrix that an estimator sees."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 
+from pymoo_fs.kinds import Table, TableLike
 from pymoo_fs.messages import ParameterError, UnseenValueNotice, first_of
 from pymoo_fs.models.needs import suited_scale
 from pymoo_fs.models.rule import bare
@@ -18,7 +21,7 @@ from pymoo_fs.problems.categories import (
     find_levels,
     level_codes,
 )
-from pymoo_fs.problems.inputs import Table, as_table, column_names
+from pymoo_fs.problems.inputs import as_table, column_names
 from pymoo_fs.problems.scaling import SCALES, Scaling
 from pymoo_fs.scoring import Target, take
 from pymoo_fs.scoring.knn.votes import is_plain_knn
@@ -78,7 +81,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.one_hot = one_hot
         self.densify = densify
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike | None = None) -> Self:
         if self.scale not in SCALES:
             raise ParameterError(
                 "{scale} must be 'auto' or one of {}, not {!r}", SCALES, self.scale
@@ -100,7 +103,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             widths[list(self.levels_)] = [len(_dummies(v)) for v in self.levels_.values()]
         return np.repeat(np.arange(self.n_features_in_), widths)
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> np.ndarray:
         """A numeric column keeps its name, and a level's is "column=level"."""
         names = []
         for c, name in enumerate(self.names_ if input_features is None else input_features):
@@ -123,10 +126,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             raise ParameterError("{X} holds infinity in column {!r}; make it finite or NaN", name)
         return numbers
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: TableLike) -> Table:
         return self.encoded(X).matrix
 
-    def encoded(self, X: Any, estimator: BaseEstimator | None = None) -> Encoded:
+    def encoded(self, X: TableLike, estimator: BaseEstimator | None = None) -> Encoded:
         """`transform`, but if the k-NN kernel is to score `estimator`, a category stays narrow."""
         X = as_table(X)
         numbers = self.scaling_.apply(self._numbers(X), self.impute)
@@ -154,7 +157,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             matrix[:, starts[c] : starts[c + 1]] = block + is_neither / 2
         return Encoded(matrix, np.r_[owners, coded].astype(int), len(coded))
 
-    def wild_cells(self, X: Any) -> dict[str, np.ndarray]:
+    def wild_cells(self, X: TableLike) -> dict[str, np.ndarray]:
         """The values that a robust scaling pulls in, by column."""
         if sparse.issparse(X) or not str(self.scale).startswith("robust"):
             return {}

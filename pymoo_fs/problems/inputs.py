@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 
+from pymoo_fs.kinds import Seed, Table
 from pymoo_fs.messages import ParameterError
 from pymoo_fs.scoring.tables import MOST_DENSE_CELLS, labelled
-
-Table = Any  # an array, a sparse array or a DataFrame
 
 
 def as_table(X: Any) -> Table:
@@ -86,7 +86,7 @@ def column_names(X: Table) -> np.ndarray:
     return Names(X)[np.arange(X.shape[1])]
 
 
-def as_column(values: Any, X: Table, parameter: str) -> np.ndarray:
+def as_column(values: ArrayLike, X: Table, parameter: str) -> np.ndarray:
     """One value for each row of `X`, none missing, in a type that can be sorted."""
     name, array = f"{{{parameter}}}", np.asarray(values)
     if array.dtype.kind in "US" and not isinstance(values, np.ndarray):
@@ -116,7 +116,7 @@ def as_column(values: Any, X: Table, parameter: str) -> np.ndarray:
     return array
 
 
-def _is_reordered(values: Any, X: Table) -> bool:
+def _is_reordered(values: ArrayLike, X: Table) -> bool:
     if not (isinstance(X, pd.DataFrame) and isinstance(values, pd.Series | pd.DataFrame)):
         return False
     own, other = X.index, values.index
@@ -128,7 +128,7 @@ def _is_numeric(objects: np.ndarray) -> bool:
     return kind in ("integer", "floating", "mixed-integer-float", "boolean")
 
 
-def as_weights(values: Any, X: Table) -> np.ndarray | None:
+def as_weights(values: ArrayLike | None, X: Table) -> np.ndarray | None:
     """Row weights, or None where there are none or all are 1."""
     if values is None:
         return None
@@ -138,7 +138,7 @@ def as_weights(values: Any, X: Table) -> np.ndarray | None:
     return None if (weights == 1).all() else weights.astype(float)
 
 
-def as_steps(time: Any, X: Table) -> np.ndarray:
+def as_steps(time: ArrayLike, X: Table) -> np.ndarray:
     """Each row's position among the distinct dates, or among any ordered numbers."""
     if np.ndim(time) == 1 and pd.api.types.infer_dtype(time) in _TIMES:
         ranks = pd.Series(time).rank(method="dense")
@@ -161,7 +161,7 @@ def date_columns(X: Table) -> dict[int, pd.Series]:
     return {c: v for c, v in columns.items() if pd.api.types.infer_dtype(v) in _TIMES[:4]}
 
 
-def as_seed(random_state: Any) -> int:
+def as_seed(random_state: Seed) -> int:
     """An integer seed. None gives a fresh one, without touching any global generator."""
     if isinstance(random_state, Integral) and 0 <= int(random_state) < 2**32:
         return int(random_state)

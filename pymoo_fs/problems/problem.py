@@ -7,11 +7,13 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from pymoo.core.problem import Problem
 
+from pymoo_fs.kinds import ColumnGroups, Columns, Costs, Seed, Splitting, Table, TableLike
 from pymoo_fs.messages import LoneClassNotice, ParameterError
 from pymoo_fs.problems.encoder import Encoded, TableEncoder, empty_columns, encoder_for
-from pymoo_fs.problems.inputs import Names, Table, as_seed
+from pymoo_fs.problems.inputs import Names, as_seed
 from pymoo_fs.problems.rankings import rank_features
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.problems.space import SubsetSpace
@@ -63,27 +65,27 @@ class FeatureSelectionProblem(Problem):
 
     def __init__(
         self,
-        X: Any,
-        y: Any,
+        X: TableLike,
+        y: ArrayLike,
         *,
         estimator: Model = None,
         task: str = "auto",
         scoring: Scoring = None,
-        cv: Any = 5,
-        groups: Any = None,
-        sample_weight: Any = None,
+        cv: Splitting = 5,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
         positive: object = None,
         scale: str | None = "auto",
-        exclude: Any = None,
-        must_include: Any = None,
+        exclude: Columns = None,
+        must_include: Columns = None,
         min_features: int = 1,
         max_features: int | None = None,
-        feature_groups: Any = None,
-        costs: Any = None,
+        feature_groups: ColumnGroups = None,
+        costs: Costs = None,
         size: str = "count",
         n_jobs: int | None = -1,
         device: str = "cpu",
-        random_state: Any = 0,
+        random_state: Seed = 0,
     ) -> None:
         if device != "cpu":
             raise ParameterError("{device} is not available; use 'cpu'", device=device)
@@ -167,7 +169,7 @@ class FeatureSelectionProblem(Problem):
             )
         return self.known_rankings
 
-    def evaluate(self, X: Any, *args: Any, **kwargs: Any) -> Any:
+    def evaluate(self, X: ArrayLike, *args: Any, **kwargs: Any) -> Any:
         """(error, size) of one mask or of each in a batch.
 
         `return_values_of=["F", "loss"]` adds each subset's loss on every row of `folds.rows`:
@@ -176,7 +178,7 @@ class FeatureSelectionProblem(Problem):
         """
         return super().evaluate(self._as_masks(X), *args, **kwargs)
 
-    def _as_masks(self, X: Any) -> np.ndarray:
+    def _as_masks(self, X: ArrayLike) -> np.ndarray:
         masks = np.asarray(X)
         if masks.ndim not in (1, 2) or masks.shape[-1] != self.n_var:
             raise ValueError(f"masks must have {self.n_var} bits each, not the shape {masks.shape}")

@@ -1,12 +1,11 @@
 """Filter rankings: cheap guesses at which features matter."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
+from pymoo_fs.kinds import Table
 from pymoo_fs.problems.neighbourhood import neighbourhood_weights
 from pymoo_fs.scoring import Target
 from pymoo_fs.threads import one_native_thread
@@ -19,7 +18,7 @@ _MRMR_STEPS = 100
 
 
 def rank_features(
-    X: Any, owners: np.ndarray, target: Target, groups: np.ndarray | None, seed: int
+    X: Table, owners: np.ndarray, target: Target, groups: np.ndarray | None, seed: int
 ) -> dict[str, np.ndarray]:
     """Features from best to worst by "neighbourhood", "f_score", "relief" and "mrmr".
 
@@ -50,7 +49,7 @@ def rank_features(
     return {name: pd.unique(owners[columns]) for name, columns in orders.items()}
 
 
-def explained_variance(X: Any, y: np.ndarray) -> np.ndarray:
+def explained_variance(X: Table, y: np.ndarray) -> np.ndarray:
     """The share of each column's variance that y explains. It orders columns as the F-score."""
     if not sparse.issparse(X):
         X = X - X[0]

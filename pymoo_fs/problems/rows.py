@@ -6,10 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.model_selection import LeaveOneOut
 
+from pymoo_fs.kinds import Splitting, Table, TableLike
 from pymoo_fs.messages import ParameterError
-from pymoo_fs.problems.inputs import Table, as_column, as_steps, as_table
+from pymoo_fs.problems.inputs import as_column, as_steps, as_table
 from pymoo_fs.problems.splits import DEFAULT_FOLDS, forward_folds, is_count, make_folds
 from pymoo_fs.problems.task import Model, as_target
 from pymoo_fs.scoring import Folds, Target, take
@@ -39,12 +41,12 @@ class Rows:
     @classmethod
     def checked(
         cls,
-        X: Any,
-        y: Any,
-        groups: Any = None,
+        X: TableLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
         *,
-        time: Any = None,
-        sample_weight: Any = None,
+        time: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
         task: str = "auto",
         estimator: Model = None,
         positive: object = None,
@@ -71,7 +73,7 @@ class Rows:
             self, X=take(self.X, rows), target=self.target.take(rows), groups=groups, time=time
         )
 
-    def folds(self, cv: Any, seed: int) -> Folds:
+    def folds(self, cv: Splitting, seed: int) -> Folds:
         """The splits that `cv` describes. A number of folds respects the groups and the time."""
         if is_count(cv) and self.time is not None:
             return forward_folds(cv, self.time, self.gap, self.groups, seed)
@@ -113,7 +115,7 @@ class Rows:
         rng = np.random.default_rng(seed)
         return _stratified(self.target, self.groups, max_rows, class_floor, rng)
 
-    def take_with_folds(self, rows: np.ndarray, cv: Any, seed: int) -> tuple[Self, Folds]:
+    def take_with_folds(self, rows: np.ndarray, cv: Splitting, seed: int) -> tuple[Self, Folds]:
         """Some rows and their folds. A splitter sees all rows, as it may go by their positions."""
         if len(rows) == len(self):
             return self, self.folds(cv, seed)

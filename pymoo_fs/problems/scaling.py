@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
-from pymoo_fs.problems.inputs import Table
+from pymoo_fs.kinds import Table
 
 SCALES = ("minmax", "standard", "robust-minmax", "robust-standard", None)
 

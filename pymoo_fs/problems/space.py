@@ -6,7 +6,10 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
+from pymoo_fs.kinds import ColumnGroups, Columns, Costs
 from pymoo_fs.messages import ParameterError
 from pymoo_fs.problems.inputs import Names
 
@@ -34,12 +37,12 @@ class SubsetSpace:
     def __init__(
         self,
         columns: Names,
-        must_include: Any = None,
+        must_include: Columns = None,
         min_features: int = 1,
         max_features: int | None = None,
-        feature_groups: Any = None,
-        costs: Any = None,
-        exclude: Any = None,
+        feature_groups: ColumnGroups = None,
+        costs: Costs = None,
+        exclude: Columns = None,
         empty: np.ndarray | None = None,
     ) -> None:
         self._columns = columns
@@ -105,7 +108,7 @@ class SubsetSpace:
         mask[self.positions(() if items is None else items, argument)] = True
         return mask
 
-    def _groups(self, given: Any, is_offered: np.ndarray) -> list[tuple[str, list[int]]]:
+    def _groups(self, given: ColumnGroups, is_offered: np.ndarray) -> list[tuple[str, list[int]]]:
         """The name and the columns of each group."""
         self.is_grouped, groups = np.zeros(len(is_offered), bool), []
         listed = [] if given is None else given
@@ -134,7 +137,7 @@ class SubsetSpace:
         for name, columns in groups:
             self.names[leaders.searchsorted(columns[0])] = name
 
-    def features_of(self, columns: Any) -> np.ndarray:
+    def features_of(self, columns: ArrayLike) -> np.ndarray:
         """The feature that each of some columns belongs to; -1 for an excluded one."""
         places = self.offered.searchsorted(columns).clip(max=len(self.offered) - 1)
         return np.where(self.offered[places] == columns, self.owners[places], -1)
@@ -150,9 +153,9 @@ class SubsetSpace:
         support[..., self.offered] = masks[..., self.owners]
         return support
 
-    def _costs(self, costs: Any) -> np.ndarray:
+    def _costs(self, costs: Costs) -> np.ndarray:
         """A group costs the sum of its columns, unless it is named. An unnamed column costs 1."""
-        named = dict(costs.items()) if hasattr(costs, "items") else None
+        named = dict(costs.items()) if isinstance(costs, Mapping | pd.Series) else None
         by_column = np.array(costs if named is None else np.ones(len(self._columns)), dtype=float)
         if by_column.shape != (len(self._columns),):
             raise ParameterError(
@@ -174,10 +177,8 @@ class SubsetSpace:
                 return np.array(items)
             if len(items) == len(self._columns):
                 items = np.flatnonzero(items)
-        features, mask = (
-            self.features_of(self.positions(items, argument)),
-            np.zeros(len(self), bool),
-        )
+        features = self.features_of(self.positions(items, argument))
+        mask = np.zeros(len(self), bool)
         if (features < 0).any():
             raise ParameterError(f"{{{argument}}} names a column that is excluded")
         mask[features] = True
@@ -225,13 +226,16 @@ class SubsetSpace:
         largest = max(min(self.largest, longest), self.smallest)
         steps = math.ceil(math.log(largest / self.smallest, ratio)) + 1
         sizes = np.unique(np.geomspace(self.smallest, largest, steps).round())
-        places = [np.argsort(np.r_[self._required, o[~self.required[o]]]) for o in orders]
-        return (np.array(places) < sizes[:, None, None]).reshape(-1, len(self))
+        places = np.array([self._places(order) for order in orders])
+        return (places < sizes[:, None, None]).reshape(-1, len(self))
 
     def leading(self, order: np.ndarray, size: int) -> np.ndarray:
         """The allowed subset that leads an order of the features, as near to `size` as may be."""
-        places = np.argsort(np.r_[self._required, order[~self.required[order]]])
-        return places < np.clip(size, self.smallest, self.largest)
+        return self._places(order) < np.clip(size, self.smallest, self.largest)
+
+    def _places(self, order: np.ndarray) -> np.ndarray:
+        """Each feature's place in an order, with the required ones moved to its head."""
+        return np.argsort(np.r_[self._required, order[~self.required[order]]])
 
     def count(self, cap: int = 2**62) -> int:
         """How many subsets are allowed, or `cap` if they are more."""

@@ -4,10 +4,11 @@ import copy
 import warnings
 from collections.abc import Iterator
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from sklearn.model_selection import (
+    BaseCrossValidator,
     GroupKFold,
     KFold,
     LeaveOneOut,
@@ -22,7 +23,7 @@ DEFAULT_FOLDS = 5
 _FIRST_TRAINING = 0.4  # the share of the rows that come before any test in time
 
 
-def is_count(cv: object) -> bool:
+def is_count(cv: object) -> TypeGuard[int | None]:
     """Whether `cv` leaves it to us how to split."""
     return cv is None or isinstance(cv, Integral)
 
@@ -53,7 +54,7 @@ def make_folds(cv: Any, target: Target, groups: np.ndarray | None, seed: int) ->
 
 
 def forward_folds(
-    cv: Any, time: np.ndarray, gap: int, groups: np.ndarray | None, seed: int
+    cv: int | None, time: np.ndarray, gap: int, groups: np.ndarray | None, seed: int
 ) -> Folds:
     """Test each of the later stretches of time on what came more than `gap` dates before it.
 
@@ -86,13 +87,15 @@ def _thirds(groups: np.ndarray, seed: int) -> np.ndarray:
     return np.random.default_rng(seed).permutation(len(distinct))[codes] % 3
 
 
-def _count(cv: Any) -> int:
+def _count(cv: int | None) -> int:
     if cv is not None and cv < 2:
         raise ParameterError("{cv} must be at least 2 folds, not {}; a hold-out is one pair", cv)
     return DEFAULT_FOLDS if cv is None else int(cv)
 
 
-def _splitter(count: int, target: Target, groups: np.ndarray | None, seed: int) -> Any:
+def _splitter(
+    count: int, target: Target, groups: np.ndarray | None, seed: int
+) -> BaseCrossValidator:
     units, available = ("rows", len(target)) if groups is None else ("groups", groups.max() + 1)
     if count > available:
         raise ParameterError(

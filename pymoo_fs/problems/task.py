@@ -1,16 +1,18 @@
 """What is to be learned: classes or a quantity, the positive class, and the estimator for it."""
 
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 
+from pymoo_fs.kinds import Table
 from pymoo_fs.messages import ParameterError
 from pymoo_fs.models.names import named_model
 from pymoo_fs.models.rule import DecisionRule, has_fractions
-from pymoo_fs.problems.inputs import Table, as_column, as_weights
+from pymoo_fs.problems.inputs import as_column, as_weights
 from pymoo_fs.scoring import Target
 
 Model: TypeAlias = BaseEstimator | str | None
@@ -19,11 +21,11 @@ _MOST_GRADES = 12  # whole numbers with no more values than this are never taken
 
 
 def as_target(
-    y: Any,
+    y: ArrayLike,
     X: Table,
     task: str = "auto",
     estimator: Model = None,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     positive: object = None,
 ) -> Target:
     """Decide between classification and regression, and code the labels."""
@@ -54,7 +56,7 @@ def as_target(
     return Target(y.astype(float), weights=weights)
 
 
-def _refuse_survival(y: Any) -> None:
+def _refuse_survival(y: ArrayLike) -> None:
     array = np.asarray(y)
     has_pairs = array.dtype == object and array.size and isinstance(array.flat[0], tuple)
     if array.dtype.names or has_pairs or array.shape[1:] == (2,):

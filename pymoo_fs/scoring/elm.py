@@ -10,8 +10,8 @@ from pymoo_fs.scoring.folds import Layout
 from pymoo_fs.scoring.jit import kernel
 from pymoo_fs.scoring.linear.cholesky import invert_triangle, solve_penalised
 from pymoo_fs.scoring.linear.lapack import column_products, row_products
-from pymoo_fs.scoring.linear.softmax import exp
 from pymoo_fs.scoring.predictor import CrossValidation, Outcome, Predictor
+from pymoo_fs.scoring.simd import exp
 from pymoo_fs.scoring.target import Predictions
 from pymoo_fs.threads import one_native_thread, thread_count, thread_map
 

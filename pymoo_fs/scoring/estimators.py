@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.parallel import Parallel, delayed
 
+from pymoo_fs.kinds import Table
 from pymoo_fs.models.needs import fit_weighted
 from pymoo_fs.models.rule import per_class
 from pymoo_fs.scoring.guesser import Guesser
@@ -23,7 +24,7 @@ _SECONDS_PER_DISPATCH = 0.05
 
 def respond(
     model: BaseEstimator,
-    X: Any,
+    X: Table,
     target: Target,
     methods: Set[str],
     function: Callable[..., float] | None = None,

@@ -22,7 +22,8 @@ class Folds:
     """Splits of `n_rows` rows. A training set of None is every row outside the test set.
 
     `rows` lists the test rows of all folds, and fold f is `rows[bounds[f]:bounds[f + 1]]`.
-    Predictions come in that order. If they `are_pooled`, all are scored together, and not by fold.
+    Predictions and `fold_of` come in that order. If the folds `are_pooled`, all predictions are
+    scored together.
     """
 
     def __init__(
@@ -41,6 +42,7 @@ class Folds:
         self.sizes = np.array([len(test) for test in tests])
         self.bounds = np.r_[0, np.cumsum(self.sizes)]
         self.rows = np.concatenate(tests)
+        self.fold_of = np.repeat(np.arange(len(tests)), self.sizes)
 
     def __len__(self) -> int:
         return len(self._trains)

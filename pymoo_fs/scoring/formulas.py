@@ -82,11 +82,9 @@ def _roc_auc(predicted: Predictions, truth: Truth) -> np.ndarray:
 def area_under_roc(scores: np.ndarray, is_last: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The chance that a row of the last class outscores one of the first; a tie counts half."""
     order = scores.argsort(axis=1)
-    scores, first, last = (
-        np.take_along_axis(scores, order, 1),
-        weights * ~is_last,
-        weights * is_last,
-    )
+    scores = np.take_along_axis(scores, order, 1)
+    first = weights * ~is_last
+    last = weights * is_last
     upto = first[order].cumsum(axis=1)
     edges = np.diff(scores, axis=1, prepend=-np.inf, append=np.inf) != 0
     below = np.maximum.accumulate((upto - first[order]) * edges[:, :-1], axis=1)

@@ -5,10 +5,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
 from numba import njit
 from numba.core.caching import FunctionCache
+
+Index: TypeAlias = int | np.integer  # an unsigned one spares numba the check for a negative
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -36,3 +39,8 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a step of a kernel. It makes and returns no array, and Python cannot call it."""
     return njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function)  # type: ignore[call-overload]
+
+
+def step(function: Callable[..., Any]) -> Any:
+    """Compile a part of a kernel that may allocate, and may add up a sum in any fixed order."""
+    return njit(fastmath={"reassoc", "contract"}, no_cpython_wrapper=True, **_OPTIONS)(function)  # type: ignore[call-overload]

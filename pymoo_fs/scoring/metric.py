@@ -11,13 +11,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.metrics import get_scorer, get_scorer_names
-from sklearn.utils import Tags
 
 from pymoo_fs.messages import ParameterError
 from pymoo_fs.models.rule import has_fractions
 from pymoo_fs.scoring.folds import Folds
 from pymoo_fs.scoring.formulas import BINARY, CLASSIFICATION, REGRESSION, Truth
-from pymoo_fs.scoring.guesser import Guesser
+from pymoo_fs.scoring.guesser import Guesser, StandIn
 from pymoo_fs.scoring.target import Predictions, Target
 
 Scoring = str | Callable[..., float] | None
@@ -26,16 +25,11 @@ _METHODS = ("predict", "predict_proba", "decision_function")
 _ROW_AVERAGES = ("accuracy", "neg_brier_score")  # meaningful on a fold that lacks a class
 
 
-class _Replay(BaseEstimator):
+class _Replay(StandIn):
     """Shows stored predictions to a scorer as if it were the fitted model. Its `X` is a slice."""
 
     def __init__(self, outputs: dict[str, np.ndarray], classes: np.ndarray | None) -> None:
         self.outputs, self.classes_, self.called = outputs, classes, "predict"
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.estimator_type = "regressor" if self.classes_ is None else "classifier"
-        return tags
 
     def __getattr__(self, method: str) -> Any:
         if method not in _METHODS or method not in self.outputs:
@@ -162,6 +156,10 @@ class Metric:
         folds = list(map(slice, self._truth.bounds[:-1], self._truth.bounds[1:]))
         replays = (self._replay(predicted, subset) for subset in range(len(predicted.values)))
         return self.best - np.array([np.mean([self._score(r, f) for f in folds]) for r in replays])
+
+    def error(self, predicted: Predictions) -> float:
+        """The rounded error of a single model."""
+        return float(self.rounded(self.errors(predicted))[0])
 
     def on(self, rows: np.ndarray) -> Self:
         """The metric of the pooled predictions at these positions of `folds.rows`."""

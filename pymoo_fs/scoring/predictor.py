@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Set
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from pymoo_fs.kinds import Table
 from pymoo_fs.scoring.folds import Folds
 from pymoo_fs.scoring.target import Predictions, Target
 
@@ -22,7 +23,7 @@ class CrossValidation:
     """
 
     estimator: BaseEstimator
-    X: Any
+    X: Table
     target: Target
     folds: Folds
     seed: int

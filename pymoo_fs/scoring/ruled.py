@@ -31,10 +31,8 @@ class FoldRule:
             assert predicted.decision is not None
             shares = shares_of(predicted.decision) * self._factors
             return predicted._replace(values=shares.argmax(axis=2))
-        values, shares = (
-            np.empty(predicted.proba.shape[:2], np.intp),
-            np.empty(predicted.proba.shape),
-        )
+        values = np.empty(predicted.proba.shape[:2], np.intp)
+        shares = np.empty(predicted.proba.shape)
         _reweigh(predicted.proba, self._factors, values, shares)
         return predicted._replace(values=values, proba=shares)
 

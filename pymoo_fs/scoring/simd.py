@@ -6,8 +6,10 @@ become AVX, SSE or NEON as the machine allows. Offsets count elements of a C-con
 and nothing checks them.
 """
 
+import math
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
@@ -181,3 +183,31 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 @intrinsic
 def count_bits(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(*args)
+
+
+@intrinsic
+def exp(_: Any, x: Any) -> Any:
+    """exp(x) = 2^k exp(x - k log 2), to 13 digits in float64 and 6 in float32.
+
+    A call to libm would keep its loop scalar. Far below zero it is 0, and far above merely huge.
+    """
+    degree, limit = (11, 700) if x == types.float64 else (6, 60)
+    info = np.finfo(str(x))
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        real, whole = args[0].type, ir.IntType(info.bits)
+        rint = builder.module.declare_intrinsic("llvm.rint", [real])
+        is_huge = builder.fcmp_ordered(">", args[0], real(limit))
+        bounded = builder.select(is_huge, real(limit), args[0])
+        k = builder.call(rint, [builder.fmul(bounded, real(1 / math.log(2)))])
+        rest = builder.fsub(bounded, builder.fmul(k, real(math.log(2))))
+        series = real(1 / math.factorial(degree))
+        for power in reversed(range(degree)):
+            series = builder.fadd(builder.fmul(series, rest), real(1 / math.factorial(power)))
+        # This sum leaves the biased exponent of 2^k in the lowest bits.
+        biased = builder.fadd(k, real(2**info.nmant + info.maxexp - 1))
+        scale = builder.shl(builder.bitcast(biased, whole), whole(info.nmant))
+        is_tiny = builder.fcmp_ordered("<", args[0], real(-limit))
+        return builder.select(is_tiny, real(0), builder.fmul(series, builder.bitcast(scale, real)))
+
+    return x(x), emit

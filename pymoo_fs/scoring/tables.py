@@ -1,21 +1,24 @@
 """Parts of a table, whether it is an array, a DataFrame or a sparse matrix."""
 
-from typing import Any
-
+import numpy as np
 import pandas as pd
 from scipy import sparse
+
+from pymoo_fs.kinds import Table
 
 MOST_DENSE_CELLS = 2**22  # a sparse matrix up to this size is faster dense
 
 
-def labelled(X: Any, labels: pd.Index | None) -> sparse.csr_array:
+def labelled(X: Table, labels: pd.Index | None) -> sparse.csr_array:
     """A sparse matrix that carries the `labels` of its columns, if it has any."""
     X = sparse.csr_array(X)
     X.labels = labels
     return X
 
 
-def take(X: Any, rows: Any = slice(None), columns: Any = slice(None)) -> Any:
+def take(
+    X: Table, rows: np.ndarray | slice = slice(None), columns: np.ndarray | slice = slice(None)
+) -> Table:
     """Rows and columns of a table, by position."""
     if isinstance(X, pd.DataFrame):
         return X.iloc[rows, columns]

@@ -18,12 +18,11 @@ from typing import Generic, TypeVar
 
 from joblib.externals.loky import ProcessPoolExecutor
 
-from pymoo_fs.threads import thread_count
+from pymoo_fs.threads import ONE_THREAD, thread_count
 
 Outcome = TypeVar("Outcome")
 
 _IDLE_SECONDS = 120
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 _helpers: list[ProcessPoolExecutor] = []  # each has one process
 
@@ -40,7 +39,7 @@ def _enlist(parent: int) -> None:
 
 
 def _started() -> ProcessPoolExecutor:
-    options = {"initargs": [os.getpid()], "timeout": _IDLE_SECONDS, "env": _ONE_THREAD}
+    options = {"initargs": [os.getpid()], "timeout": _IDLE_SECONDS, "env": ONE_THREAD}
     helper = ProcessPoolExecutor(1, initializer=_enlist, **options)
     with suppress(ValueError), ExitStack() as undo:  # only the main thread may set a handler
         # The process inherits this, which shields it from Ctrl-C until it is enlisted.

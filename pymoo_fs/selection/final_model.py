@@ -11,17 +11,19 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator
 from sklearn.utils import gen_batches
 
+from pymoo_fs.kinds import Table
 from pymoo_fs.messages import UnseenValueNotice
 from pymoo_fs.models.calibration import fit_softmax
-from pymoo_fs.models.plain import FORMS, Form, plain_form
+from pymoo_fs.models.plain import FORMS, Form
 from pymoo_fs.models.rule import bare, shares_of
+from pymoo_fs.models.to_plain import plain_form
 from pymoo_fs.problems.encoder import TableEncoder
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.problems.scaling import Scaling
 from pymoo_fs.scoring import Target
 from pymoo_fs.scoring.estimators import respond
 from pymoo_fs.scoring.target import Predictions
-from pymoo_fs.selection.assessment.held_out import class_scores
+from pymoo_fs.selection.assessment.held_out import class_scores, fullest_methods
 from pymoo_fs.selection.model import Recipe
 from pymoo_fs.threads import one_native_thread, thread_count, thread_map
 
@@ -86,10 +88,8 @@ class FinalModel:
             softmax(outputs.T.copy(), axis=0).T if self.form.gives == "logits" else outputs
         )
         if self.form.gives == "margins":
-            proba, shares = (
-                self._odds(outputs),
-                outputs if self.factors is None else shares_of(outputs),
-            )
+            proba = self._odds(outputs)
+            shares = outputs if self.factors is None else shares_of(outputs)
         values = (shares if self.factors is None else shares * self.factors).argmax(axis=1)
         return Predictions(values[None], proba[None])
 
@@ -127,9 +127,8 @@ class FinalModel:
         return cls(encoder, form, labels, arrays.get("factors"), arrays.get("calibration"))
 
 
-def _in_full(model: BaseEstimator, X: Any, target: Target) -> Predictions:
-    ranked = (method for method in ("predict_proba", "decision_function") if hasattr(model, method))
-    return respond(model, X, target, {"predict", next(ranked, "predict")})
+def _in_full(model: BaseEstimator, X: Table, target: Target) -> Predictions:
+    return respond(model, X, target, fullest_methods(model))
 
 
 def _calibrate(recipe: Recipe, rows: Rows, is_shifted: bool) -> np.ndarray:

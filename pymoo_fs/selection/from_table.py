@@ -9,34 +9,32 @@ from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import clone
 
 from pymoo_fs.algorithms import Search
-from pymoo_fs.data import DataError, Schema, read_rows, read_table
+from pymoo_fs.data import DataError, Dataset, Schema, read_rows, read_table
 from pymoo_fs.data.schema import Column
 from pymoo_fs.messages import InterruptedNotice, Notice, ParameterError, counted, first_of
-from pymoo_fs.problems.rows import Rows
 from pymoo_fs.selection.assessment import Assessment
 from pymoo_fs.selection.assessment.nested import Nested, travels
 from pymoo_fs.selection.assessment.validation import Cohort, as_cohort, validate
 from pymoo_fs.selection.final_model import FinalModel
 from pymoo_fs.selection.interrupts import Interrupts
+from pymoo_fs.selection.least_rows import check_enough_rows
 from pymoo_fs.selection.model import check_rows
-from pymoo_fs.selection.preparation import prepare
+from pymoo_fs.selection.outputs import Outputs
+from pymoo_fs.selection.preparation import Prepared, prepare
 from pymoo_fs.selection.progress import share_done
-from pymoo_fs.selection.selection import FILES, OWN_ESTIMATOR, FilePath, Selection
+from pymoo_fs.selection.selection import OWN_ESTIMATOR, FilePath, Selection
 from pymoo_fs.selection.selector import ParetoFeatureSelector
 from pymoo_fs.selection.settings import Settings, as_option
 from pymoo_fs.selection.summary import describe_file, summarise
-from pymoo_fs.storage.files import check_csv, check_outputs, csv_bytes, write_files
 from pymoo_fs.threads import thread_count
 
-_LEAST_TO_SEARCH, _LEAST_TO_ASSESS = 10, 20  # rows
 _ASSESSED_PER_SEARCHED = 4  # rows
 _REPORT_SECONDS = 1.5
 _SHORTEST_SEARCH = 0.05  # seconds
@@ -80,39 +78,6 @@ def select_features(
     return selection
 
 
-class Outputs(NamedTuple):
-    """Where the report, the model and the held-out predictions go, if anywhere."""
-
-    out: FilePath | None
-    save: FilePath | None
-    predictions: FilePath | None
-
-    def check(self, inputs: tuple[Path, ...]) -> None:
-        taken: set[Path] = set()
-        for name, given in self._asdict().items():
-            if given is not None:
-                path = Path(given).expanduser().absolute()
-                files = [path / file for file in FILES] if name == "out" else [path]
-                check_outputs(name, files, inputs)
-                if name == "predictions":
-                    check_csv(name, path)
-                if path in taken:
-                    raise ParameterError(f"{{{name}}} is where another output goes; change it")
-                taken.update([path, *files])
-
-    def write(self, selection: Selection) -> None:
-        if self.out is not None:
-            selection.write(self.out)
-        if self.save is not None:
-            selection.save(self.save)
-        if self.predictions is not None and (held := selection.assessment) is None:
-            text = "Without an assessment there are no predictions, so {} was not written."
-            warnings.warn(Notice(text, str(self.predictions)), stacklevel=3)
-        elif self.predictions is not None:
-            table = held.predictions.assign(row=held.predictions["row"] + 1)  # type: ignore[union-attr, index]
-            write_files({Path(self.predictions).expanduser(): csv_bytes(table)})
-
-
 class _OutOfTime(Exception):
     """`max_time` ran out in the assessment."""
 
@@ -122,6 +87,13 @@ class Job:
 
     `on_notice` gets each notice as it comes, and `on_progress` a stage's name and the share done.
     """
+
+    # From `_prepare` on:
+    data: Dataset
+    file: dict[str, str | None]
+    selector: ParetoFeatureSelector
+    prepared: Prepared
+    cohort: Cohort | None
 
     def __init__(
         self,
@@ -211,7 +183,7 @@ class Job:
         )
         X = pd.concat([data.X, data.aside], axis=1) if clues else data.X
         self.prepared = prepare(self.selector, X, data.y, data.groups, data.weights, data.time)
-        _check_size(self.prepared.rows, settings)
+        check_enough_rows(self.prepared.rows, settings)
         reasons = {
             X.columns[c]: why for c, why in self.prepared.excluded.items() if c < data.X.shape[1]
         }
@@ -343,34 +315,3 @@ class Job:
         is_named = isinstance(self.settings.model, str | None)
         fit = partial(FinalModel.fit, selector.pick_.recipe, rows, is_named)
         return Selection(result, schema.only(selector.selected_features_), fit, self.inputs)
-
-
-def _check_size(rows: Rows, settings: Settings) -> None:
-    """Refuse a table whose folds would be too small to search in."""
-    count, folds, units = len(rows), settings.folds, int(rows.units.max()) + 1
-    found = f"{count:,} rows" + ("" if rows.groups is None else f" in {units:,} group(s)")
-    if count < _LEAST_TO_SEARCH:
-        raise DataError(f"The table has only {found}; a search needs {_LEAST_TO_SEARCH} rows.")
-    are_given = not rows.are_groups_found  # groups that were found get as many folds as they can
-    if are_given and units < folds:
-        raise DataError(f"The table has only {found}, too few for {folds} folds. Lower --folds.")
-    if not settings.assess:
-        return
-    if count < _LEAST_TO_ASSESS:
-        cause = f"it has {found}, and needs {_LEAST_TO_ASSESS} rows"
-    elif are_given and units - math.ceil(units / folds) < folds:
-        cause = f"it has {found}, too few for --folds {folds} inside each of {folds} folds"
-    elif rows.target.classes is not None and _is_nearly_one_class(rows.target.values, rows.units):
-        cause = f"without one {'row' if rows.groups is None else 'group'}, only one class is left"
-    else:
-        return
-    raise DataError(
-        f"The table is too small to hold rows out from the search: {cause}. "
-        "--no-assess selects without estimating the error."
-    )
-
-
-def _is_nearly_one_class(classes: np.ndarray, unit_of: np.ndarray) -> bool:
-    spread = pd.Series(unit_of).groupby(classes).agg(["min", "max"])
-    confined = spread["min"][spread["min"] == spread["max"]]
-    return bool((len(spread) - confined.value_counts() < 2).any())

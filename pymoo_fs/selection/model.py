@@ -1,21 +1,24 @@
 """The model that a user gets for a subset."""
 
-from typing import Any, NamedTuple, Self
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import Pipeline
 
+from pymoo_fs.kinds import Table, TableLike
 from pymoo_fs.messages import ParameterError, first_of
 from pymoo_fs.models.needs import fit_weighted
 from pymoo_fs.models.papers import KernelELM
 from pymoo_fs.models.rule import bare
 from pymoo_fs.problems import FeatureSelectionProblem
 from pymoo_fs.problems.encoder import TableEncoder
-from pymoo_fs.problems.inputs import Names, Table, as_table, column_names
+from pymoo_fs.problems.inputs import Names, as_table, column_names
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.problems.space import SubsetSpace
 from pymoo_fs.scoring import Folds, take
@@ -36,13 +39,13 @@ class ColumnPicker(TransformerMixin, BaseEstimator):
     def __init__(self, support: np.ndarray) -> None:
         self.support = support
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike | None = None) -> Self:
         X = as_table(X)
         self.n_features_in_, self.names_ = X.shape[1], Names(X)[self.support]
         self.finds_by_name_ = _has_names(X) and X.columns.is_unique
         return self
 
-    def transform(self, X: Any) -> Table:
+    def transform(self, X: TableLike) -> Table:
         X = as_table(X)
         if self.finds_by_name_ and _has_names(X):
             return take(X, columns=self._find(pd.Index(column_names(X))))
@@ -69,7 +72,7 @@ class ColumnPicker(TransformerMixin, BaseEstimator):
             raise ParameterError("{X} has several columns named {!r}", twice)
         return positions
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> np.ndarray:
         return self.names_ if input_features is None else np.asarray(input_features)[self.support]
 
 
@@ -144,6 +147,6 @@ def check_rows(estimator: BaseEstimator, n_rows: int) -> None:
         raise ParameterError(why + "for {:,} rows there is not enough memory", n_rows) from None
 
 
-def fit_model(problem: FeatureSelectionProblem, X: Any, mask: np.ndarray) -> Pipeline:
+def fit_model(problem: FeatureSelectionProblem, X: TableLike, mask: np.ndarray) -> Pipeline:
     """Select, impute, encode, scale and fit as the search did. `X` is the problem's own table."""
     return Recipe.of(problem).fit(Rows(as_table(X), problem.target), problem.support(mask))

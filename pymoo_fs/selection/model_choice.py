@@ -90,10 +90,8 @@ class ModelChoice:
     def with_subset(self, linear_pick: np.ndarray, knn_pick: np.ndarray) -> Pick:
         """The best subset and model, given what the search under each of the two picked."""
         problem, space = self.linear, self.linear.space
-        reach, path = (
-            breadth(space),
-            space.prefixes([lasso_order(problem)], _PATH_RATIO, LONGEST_PATH),
-        )
+        reach = breadth(space)
+        path = space.prefixes([lasso_order(problem)], _PATH_RATIO, LONGEST_PATH)
         gains = tree_gains(
             problem, linear_pick | knn_pick | path[-1] | screened(problem, _TREE_POOL)
         )
@@ -154,6 +152,6 @@ class ModelChoice:
             model = DecisionRule(model, problem.estimator.power)
             predicted = self._rule(predicted) if "predict" in metric.methods else predicted
         loss = predicted.losses(problem.target.values[problem.folds.rows])[0] @ metric.row_weights
-        error = float(metric.rounded(metric.errors(predicted))[0])
-        pick = Pick(mask, error, Recipe.of(problem, name)._replace(estimator=model))
+        recipe = Recipe.of(problem, name)._replace(estimator=model)
+        pick = Pick(mask, metric.error(predicted), recipe)
         return Candidate(pick, float(loss), charge + self._not_linear)

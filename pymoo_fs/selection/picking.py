@@ -96,9 +96,9 @@ class Picks:
 
 def stable_subset(problem: FeatureSelectionProblem, masks: Sequence[np.ndarray]) -> np.ndarray:
     """The features that most of `masks` hold, or as near to that as the problem's limits allow."""
-    space, votes = problem.space, np.sum(masks, axis=0)
-    size = np.clip(np.count_nonzero(2 * votes > len(masks)), space.smallest, space.largest)
-    return np.isin(np.arange(len(space)), np.lexsort((-votes, ~space.required))[:size])
+    votes = np.sum(masks, axis=0)
+    size = int(np.count_nonzero(2 * votes > len(masks)))
+    return problem.space.leading(np.argsort(-votes, kind="stable"), size)
 
 
 def _standard_error(

@@ -2,13 +2,15 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
+from pymoo_fs.kinds import TableLike
 from pymoo_fs.messages import ParameterError
 from pymoo_fs.models.needs import suited_scale
 from pymoo_fs.models.rule import with_rule
@@ -75,11 +77,11 @@ class Prepared:
 
 def prepare(
     selector: "ParetoFeatureSelector",
-    X: Any,
-    y: Any,
-    groups: Any = None,
-    sample_weight: Any = None,
-    time: Any = None,
+    X: TableLike,
+    y: ArrayLike,
+    groups: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    time: ArrayLike | None = None,
     splitter: object = None,
 ) -> Prepared:
     """Check a table and settle it by the selector's settings, or by an outer `splitter`."""

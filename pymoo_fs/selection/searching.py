@@ -123,7 +123,7 @@ class Searcher:
         estimator, scale = sample.fitting(model, settings.scale)
         options = {name: getattr(settings, name) for name in _PASSED_ON}
         if is_short and settings.max_features is None and settings.initial is None:
-            least = np.size(settings.must_include), settings.min_features
+            least = np.asarray(settings.must_include).size, settings.min_features
             options["max_features"] = max(
                 _SHORT, 2 * max(least), 0 if isinstance(settings.pick, str) else settings.pick
             )
@@ -146,6 +146,7 @@ class Searcher:
     @property
     def checkpoint(self) -> Checkpoint:
         settings = self.settings
+        assert settings.checkpoint is not None
         return Checkpoint(settings.checkpoint, self.problem, self.sample.rows.X, settings.scoring)
 
     def resumed(self) -> "Searcher":

@@ -1,12 +1,15 @@
 """The scikit-learn feature selector."""
 
+import os
 import warnings
+from collections.abc import Callable, Sequence
 from numbers import Integral, Real
 from time import monotonic
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from pymoo.core.algorithm import Algorithm
 from sklearn import get_config
 from sklearn.base import BaseEstimator
@@ -16,8 +19,10 @@ from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from pymoo_fs.algorithms import Search
+from pymoo_fs.kinds import ColumnGroups, Columns, Costs, Seed, Splitting, Table, TableLike
 from pymoo_fs.messages import ParameterError, SampleNotice, WildCellNotice, counted, first_of
-from pymoo_fs.problems.inputs import Names, Table, as_table, column_names
+from pymoo_fs.problems.inputs import Names, as_table, column_names
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.problems.task import Model
 from pymoo_fs.scoring import take
@@ -90,26 +95,26 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         max_time: float | None = None,
         patience: int | None = None,
         pick: str | int = "auto",
-        initial: Any = None,
+        initial: Columns = None,
         task: str = "auto",
         scoring: Scoring = None,
         positive: object = None,
-        cv: Any = 5,
+        cv: Splitting = 5,
         split: str = "auto",
         scale: str | None = "auto",
-        exclude: Any = None,
-        must_include: Any = None,
+        exclude: Columns = None,
+        must_include: Columns = None,
         min_features: int = 1,
         max_features: int | None = None,
-        feature_groups: Any = None,
-        costs: Any = None,
+        feature_groups: ColumnGroups = None,
+        costs: Costs = None,
         max_rows: int | None = 5000,
-        checkpoint: Any = None,
-        callback: Any = None,
+        checkpoint: str | os.PathLike[str] | None = None,
+        callback: Callable[[Search], object] | None = None,
         verbose: bool = False,
         n_jobs: int | None = -1,
         device: str = "cpu",
-        random_state: Any = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.estimator = estimator
         self.algorithm = algorithm
@@ -139,7 +144,12 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(
-        self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None, time: Any = None
+        self,
+        X: TableLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        time: ArrayLike | None = None,
     ) -> Self:
         """Search, pick and fit `estimator_`. Ctrl-C ends the search and keeps its best so far.
 
@@ -187,7 +197,9 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         )
         return self._adopt(prepared.rows if on_all_rows else searcher.sample.rows)
 
-    def repick(self, pick: str | int, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def repick(
+        self, pick: str | int, X: TableLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Self:
         """Pick by another rule without searching again, and fit `estimator_` on the same data."""
         check_is_fitted(self)
         check_pick(pick)
@@ -228,7 +240,7 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
         if reset:
             self._names = Names(X)
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: Table) -> Table:
         """The selected columns as they are, unscaled."""
         check_is_fitted(self)
         if not hasattr(X, "columns"):
@@ -244,7 +256,7 @@ class ParetoFeatureSelector(SelectorMixin, BaseEstimator):
             return X[:, columns.tolist()]
         return take(table, columns=columns).set_axis(self._names[columns], axis=1)
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> np.ndarray:
         """The names of the selected columns."""
         check_is_fitted(self)
         if input_features is None:

@@ -77,11 +77,9 @@ def _once(searcher: Searcher, seconds: float | None) -> tuple[Result, Picks]:
 
 def _with_model_choice(searcher: Searcher, seconds: float | None) -> tuple[Result, Picks]:
     """Search under k-NN and under the linear model, with half the budget each, and choose."""
-    knn, linear, total = (
-        searcher.problem,
-        searcher.problem_for("linear", True),
-        searcher.settings.n_evals,
-    )
+    knn = searcher.problem
+    linear = searcher.problem_for("linear", True)
+    total = searcher.settings.n_evals
     linear.known_rankings = knn.known_rankings
     seconds = seconds and seconds * _TIME_OF_EACH
     # Half of a tiny budget is no search, and a budget that covers every subset is not split.

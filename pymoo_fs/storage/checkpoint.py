@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from pymoo_fs.kinds import Table
 from pymoo_fs.messages import ParameterError
 from pymoo_fs.problems import FeatureSelectionProblem
-from pymoo_fs.problems.inputs import Table
 from pymoo_fs.scoring.cache import mask_keys
 from pymoo_fs.scoring.metric import Scoring
 from pymoo_fs.storage.code import users_code

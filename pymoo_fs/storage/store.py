@@ -56,7 +56,7 @@ class Store:
             return None
 
 
-def _are_numbers(values: Any, *shape: int) -> bool:
+def _are_numbers(values: list[float] | list[list[float]], *shape: int) -> bool:
     return (array := np.array(values)).dtype.kind in "if" and array.shape == shape
 
 

@@ -13,7 +13,8 @@ from pymoo.core.problem import Problem
 from scipy import sparse
 
 from pymoo_fs.data import Dataset, UnavailableError
-from pymoo_fs.problems.inputs import Names, Table, as_table, column_names
+from pymoo_fs.kinds import Table
+from pymoo_fs.problems.inputs import Names, as_table, column_names
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.problems.space import SubsetSpace
 from pymoo_fs.scoring.metric import own_positive

@@ -12,7 +12,7 @@ from pymoo_fs.messages import visible
 from pymoo_fs.plots import Math
 
 
-def is_toml(item: Any) -> bool:
+def is_toml(item: object) -> bool:
     return isinstance(item, str | Path) and str(item).lower().endswith(".toml")
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
 from pymoo_fs.indicators import convergence
 from pymoo_fs.plots import Math, plain, size_axis
@@ -44,7 +45,7 @@ def _style(place: int) -> dict[str, Any]:
     }
 
 
-def _metric_axis(study: Study, ax: Axes, metric: str, values: Any) -> None:
+def _metric_axis(study: Study, ax: Axes, metric: str, values: ArrayLike) -> None:
     """Label the y axis, on a log scale if the values are sizes or the like of a wide range."""
     values = np.asarray(values, float)
     sizes = abs(values[np.isfinite(values) & (values != 0)])
@@ -66,7 +67,9 @@ def _name_ticks(ax: Axes, names: Sequence[str]) -> None:
     ax.set_xticks(range(len(names)), list(map(plain, names)), size="small", **slant)
 
 
-def _quartiles(runs: list[Run], curve: Curve, grid: np.ndarray, method: Any) -> np.ndarray:
+def _quartiles(
+    runs: list[Run], curve: Curve, grid: np.ndarray, method: Literal["linear", "inverted_cdf"]
+) -> np.ndarray:
     """The three quartiles of some step curves, at the points of a grid."""
     # A curve counts as worst before its first step, and infinity cannot be interpolated.
     worst = np.finfo(float).max

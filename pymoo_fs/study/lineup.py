@@ -83,7 +83,7 @@ def load_entrants(algorithms: Any, grid: Mapping[str, Any] | None = None) -> lis
     return entrants
 
 
-def _as_entry(item: Any) -> dict[str, Any]:
+def _as_entry(item: object) -> dict[str, Any]:
     if isinstance(item, str | Algorithm):
         return {"name": item}
     if not (isinstance(item, Mapping) and "name" in item):

@@ -42,10 +42,8 @@ def plan_runs(cases: Sequence[Case], entrants: Sequence[Entrant]) -> list[Planne
     plan = []
     for case in cases:
         protocol = case.protocol
-        rules, beneath = (
-            describe(protocol.rules),
-            all_code([protocol.rules, case.function or _SERVICES]),
-        )
+        rules = describe(protocol.rules)
+        beneath = all_code([protocol.rules, case.function or _SERVICES])
         for entrant in entrants:
             algorithm, code = built[entrant, protocol.weight]
             shared = {

@@ -11,6 +11,7 @@ from sklearn import model_selection
 from sklearn.base import BaseEstimator
 
 from pymoo_fs.indicators import WEIGHT
+from pymoo_fs.kinds import Costs
 from pymoo_fs.models.names import named_model
 from pymoo_fs.models.needs import suited_scale
 from pymoo_fs.scoring.metric import Scoring
@@ -54,14 +55,14 @@ class Protocol:
     by_group: bool = True
     drop_duplicates: bool = False
     weight: float | None = None
-    estimator: Any = None
+    estimator: BaseEstimator | str | Mapping[str, object] | None = None
     task: str = "auto"
     scoring: Scoring = None
     scale: str | None = "auto"
     max_features: int | None = None
     seed: int = 1
     outer_cv: Any = None
-    costs: Any = None
+    costs: Costs = None
     front: str = "evaluated"
     metrics: Mapping[str, Scoring] = field(default_factory=dict)
 
@@ -152,7 +153,7 @@ class Protocol:
     def facts(self, unit: str | None) -> dict[str, str]:
         """The settings in words. `unit` is what a split deals out; None for a test function."""
 
-        def spelled(splits: Any) -> str:
+        def spelled(splits: object) -> str:
             if is_share(splits):
                 return f"{splits:.0%} of {unit}"
             if isinstance(splits, list):
@@ -183,7 +184,7 @@ def is_share(value: Any) -> bool:
     return isinstance(value, Real) and 0 < float(value) < 1
 
 
-def _are_folds(value: Any) -> bool:
+def _are_folds(value: object) -> bool:
     return is_count(value, 2) or hasattr(value, "split") or isinstance(value, list)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from pymoo.core.problem import Problem
 
+from pymoo_fs.algorithms.core.base import is_test_function
 from pymoo_fs.data import DataError, Dataset, load_dataset, read_table
 from pymoo_fs.data.files import read_source
 from pymoo_fs.data.source import Options, Source
@@ -91,8 +92,7 @@ def build_function(given: Any, n_var: int | None = None, bounds: Any = None) -> 
         if np.shape(bounds) != (2,) or not bounds[0] < bounds[1]:
             raise ValueError(f"bounds must be a lower and an upper number, not {bounds!r}")
         problem.xl, problem.xu = (np.full(problem.n_var, float(bound)) for bound in bounds)
-    is_bounded = problem.has_bounds() and np.isfinite(problem.bounds()).all()
-    if problem.n_obj != 1 or problem.has_constraints() or not is_bounded:
+    if not is_test_function(problem):
         raise ValueError(
             "a test function needs one objective, finite bounds and no constraints; give a table "
             "as (X, y)"

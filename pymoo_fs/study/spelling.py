@@ -16,7 +16,7 @@ from pymoo_fs.algorithms.core.adapter import SingleObjective
 _NO_SETTINGS = ("output", "display", "termination")
 
 
-def spell(value: Any) -> str:
+def spell(value: object) -> str:
     """A value as one would type it, without addresses and long arrays."""
     if isinstance(value, np.generic | Variable):
         return spell(value.item() if isinstance(value, np.generic) else value.value)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pymoo_fs.kinds import Table
 from pymoo_fs.problems import FeatureSelectionProblem
-from pymoo_fs.problems.inputs import Table
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.scoring import Folds
 from pymoo_fs.selection.assessment.held_out import HeldOut, Tested

@@ -9,11 +9,11 @@ from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from pymoo_fs.storage.store import Record
 from pymoo_fs.study.cases import Case
 from pymoo_fs.study.trial import DIED, Failure, Trial, attempt
+from pymoo_fs.threads import ONE_THREAD
 
 Job = tuple[Case, Trial]
 Outcomes = Generator[tuple[str, Record | Failure], None, None]
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _IDLE_SECONDS = 30  # after which the workers of a killed study end by themselves
 
 
@@ -43,7 +43,7 @@ def run_on_processes(jobs: Sequence[Job], processes: int) -> Outcomes:
 
 def _until_broken(waiting: deque[Job], lost: list[Job], processes: int) -> Outcomes:
     """Work through `waiting`. If the pool breaks, stop and add the unfinished jobs to `lost`."""
-    pool = ProcessPoolExecutor(processes, timeout=_IDLE_SECONDS, env=_ONE_THREAD)
+    pool = ProcessPoolExecutor(processes, timeout=_IDLE_SECONDS, env=ONE_THREAD)
     running: dict[Future, Job] = {}
     try:
         while running or (waiting and not lost):

@@ -221,3 +221,8 @@ def test_weighted_knn_votes_by_closeness():
 @parametrize_with_checks([KernelELM(), WeightedKNN()])
 def test_classifiers_are_scikit_learn_estimators(estimator, check):
     check(estimator)
+
+
+def test_the_kernel_elm_fits_fold_by_fold_where_its_closed_form_would_round():
+    X, y = table(2, 60)
+    assert_as_scikit_learn(np.r_[X, X[:20]], np.r_[y, y[:20]], KernelELM(C=1e9, width=0.5))

@@ -48,7 +48,7 @@ def test_each_set_may_have_its_own_classifier_and_scale():
         e | {"name": "iris", "label": e["name"]} for e in read_suite(ROOT / "problems/ibbo.toml")
     ]
     found = {c.name: (c.protocol.estimator.C, c.protocol.scale) for c in load_cases(entries, {})}
-    assert (found["meter_a"], found["sonar"]) == ((1000, "minmax"), (10, "standard"))
+    assert (found["meter_a"], found["sonar"]) == ((10_000, "minmax"), (10, "standard"))
 
 
 def test_the_ranking_suite_holds_out_rows_of_enough_sets():

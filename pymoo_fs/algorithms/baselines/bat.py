@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pymoo_fs.algorithms.core.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.base import Members, Phase, Search, state
 
 
 class BA(Search):
@@ -28,6 +28,11 @@ class BA(Search):
     alpha: float = 0.9
     gamma: float = 0.9
     walk: float = 0.1
+
+    velocity: np.ndarray = state()
+    A: np.ndarray = state()  # each bat's loudness
+    pulse0: np.ndarray = state()
+    pulse: np.ndarray = state()
 
     def check(self) -> None:
         self.require("f_min", 0)

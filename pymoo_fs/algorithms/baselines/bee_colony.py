@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from pymoo_fs.algorithms.baselines.steps import roulette
-from pymoo_fs.algorithms.core.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.base import Members, Phase, Search, state
 
 
 class Colony(Search):
@@ -18,6 +18,8 @@ class Colony(Search):
     min_pop_size: ClassVar = 4
 
     limit: int = 100
+
+    trials: np.ndarray = state()  # each source's failed visits
 
     def check(self) -> None:
         self.require("limit", 0, whole=True)

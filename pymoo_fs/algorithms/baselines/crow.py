@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pymoo_fs.algorithms.core.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.base import Members, Phase, Search, state
 
 
 class CSA(Search):
@@ -18,6 +18,8 @@ class CSA(Search):
 
     awareness: float = 0.1
     flight_length: float = 2.0
+
+    positions: np.ndarray = state()
 
     def check(self) -> None:
         self.require("awareness", 0, 1)

@@ -5,8 +5,10 @@ import warnings
 from typing import Any, ClassVar
 
 import numpy as np
+from pymoo.core.problem import Problem
+from pymoo.core.result import Result
 
-from pymoo_fs.algorithms.core.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.base import Members, Phase, Search, state
 from pymoo_fs.algorithms.core.budget import limits_of
 from pymoo_fs.messages import Notice, ParameterError
 from pymoo_fs.problems.space import SubsetSpace
@@ -47,7 +49,9 @@ class Exhaustive(Search):
 
     pop_size: int = 256
 
-    def _setup(self, problem: Any, **kwargs: Any) -> None:
+    n_subsets: int = state()
+
+    def _setup(self, problem: Problem, **kwargs: Any) -> None:
         super()._setup(problem, **kwargs)
         self.n_subsets = problem.space.count(MAX_SUBSETS + 1)
         if self.n_subsets > MAX_SUBSETS:
@@ -78,7 +82,7 @@ class Exhaustive(Search):
     def phases(self) -> list[Phase]:
         return [Phase(self.start, self.begin)]
 
-    def result(self) -> Any:
+    def result(self) -> Result:
         if self.termination.has_terminated() and self.ledger.n_eval < self.n_subsets:
             notice = Notice("exhaustive was stopped early, so its front may not be the true one")
             warnings.warn(notice, stacklevel=2)

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms.core.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.base import Members, Phase, Search, state
 from pymoo_fs.algorithms.core.pareto import first_occurrences
 from pymoo_fs.algorithms.core.transfer import draw_bits, steep_sigmoid
 from pymoo_fs.algorithms.gwo_srs import hunting_step
@@ -21,6 +21,8 @@ class GWO(Search):
     """
 
     a: float = 2.0
+
+    leaders: Members = state()
 
     def check(self) -> None:
         self.require("a", 0)

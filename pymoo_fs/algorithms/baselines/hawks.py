@@ -3,7 +3,7 @@
 import numpy as np
 
 from pymoo_fs.algorithms.baselines.steps import levy_step
-from pymoo_fs.algorithms.core.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.base import Members, Phase, Search, state
 
 
 class HHO(Search):
@@ -13,6 +13,10 @@ class HHO(Search):
     evaluations, plus one for each dive that fails. Two of its moves use a difference as a
     position, which pulls strongly towards the origin.
     """
+
+    dives: np.ndarray = state()  # which hawks dive
+    divers: np.ndarray = state()  # those whose dive failed
+    misses: np.ndarray = state()  # where those dives ended
 
     def phases(self) -> list[Phase]:
         return [Phase(self.hunt, self.strike), Phase(self.dive_again, self.keep_better)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pymoo_fs.algorithms.baselines.steps import Elitist, spiral
-from pymoo_fs.algorithms.core.base import Members, Phase
+from pymoo_fs.algorithms.core.base import Members, Phase, state
 
 
 class MFO(Elitist):
@@ -17,6 +17,8 @@ class MFO(Elitist):
     """
 
     b: float = 1.0
+
+    moths: np.ndarray = state()
 
     def check(self) -> None:
         self.require("b", 0)

@@ -10,7 +10,7 @@ from pymoo.core.sampling import Sampling
 from pymoo.operators.sampling.rnd import BinaryRandomSampling
 
 from pymoo_fs.algorithms.core.base import Members, Phase
-from pymoo_fs.algorithms.core.bits import exchange, flip, tails
+from pymoo_fs.algorithms.core.bits import exchange, flip, segments
 from pymoo_fs.algorithms.core.evolution import Evolution
 from pymoo_fs.algorithms.core.operators import SparseSampling
 from pymoo_fs.algorithms.core.pareto import first_occurrences
@@ -42,9 +42,9 @@ class SubsetNSGA2(Evolution):
     default_sampling: ClassVar[type[Sampling]] = SparseSampling
 
     pop_size: int = 100
-    sampling: Any = None
-    crossover: Any = None
-    mutation: Any = None
+    sampling: Sampling | None = None
+    crossover: Crossover | None = None
+    mutation: Mutation | None = None
 
     def check(self) -> None:
         for name, kind in _OPERATORS.items():
@@ -60,7 +60,7 @@ class SubsetNSGA2(Evolution):
     def phases(self) -> list[Phase]:
         return [Phase(self.breed, self.select)]
 
-    def apply(self, operator: Any, *arguments: Any) -> np.ndarray:
+    def apply(self, operator: Sampling | Crossover | Mutation, *arguments: Any) -> np.ndarray:
         """The masks that a pymoo operator makes."""
         X = operator(self.problem, *arguments, random_state=self.rng, algorithm=self).get("X")
         if X.dtype != bool and not np.isin(X, (0, 1)).all():
@@ -72,12 +72,9 @@ class SubsetNSGA2(Evolution):
             matings = self.tournaments((-(-count // operator.n_offsprings), operator.n_parents))
             return self.apply(operator, Population.new(X=self.members.X, F=self.members.F)[matings])
         first, second = self.parents(self.members, count)
-        n, D = first.shape
-        inner = max(D - 1, 2)  # the places for two distinct cuts
-        a = self.rng.integers(inner, size=n)
-        b = (a + 1 + self.rng.integers(inner - 1, size=n)) % inner
-        segments = tails(np.minimum(1 + a, D), D) ^ tails(np.minimum(1 + b, D), D)
-        return exchange(first, second, segments & (self.rng.random((n, 1)) < _CROSSOVER_RATE))
+        between = segments(first.shape, self.rng)
+        crosses = self.rng.random((len(first), 1)) < _CROSSOVER_RATE
+        return exchange(first, second, between & crosses)
 
     def mutate(self, x: np.ndarray) -> np.ndarray:
         if self.mutation is not None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from pymoo_fs.algorithms.baselines.bee_colony import Colony
 from pymoo_fs.algorithms.core.base import Members
+from pymoo_fs.algorithms.core.bits import exchange, segments
 from pymoo_fs.algorithms.core.pareto import front_ranks, pareto_order
 
 
@@ -35,16 +36,8 @@ class BMOABCStyle(Colony):
     def visit(self) -> np.ndarray:
         """Four children a visit: two by crossover, one a feature smaller, one a feature larger."""
         x, partner = self.members.X[self.movers], self.members.X[self.others(1, self.movers)[0]]
-        swaps = self.segments(*x.shape) & (x != partner)
-        return np.vstack([x ^ swaps, partner ^ swaps, x ^ self.one_of(x), x ^ self.one_of(~x)])
-
-    def segments(self, n: int, D: int) -> np.ndarray:
-        """For each row, the bits between two distinct inner cuts."""
-        if D < 3:
-            return np.zeros((n, D), bool)
-        first = self.rng.integers(D - 1, size=(n, 1))
-        second = (first + 1 + self.rng.integers(D - 2, size=(n, 1))) % (D - 1)
-        return (np.arange(D) > first) != (np.arange(D) > second)
+        crossed = exchange(x, partner, segments(x.shape, self.rng))
+        return np.vstack([crossed, x ^ self.one_of(x), x ^ self.one_of(~x)])
 
     def one_of(self, bits: np.ndarray) -> np.ndarray:
         """For each row, one of its set bits, if it has any."""

@@ -3,12 +3,14 @@
 from typing import Any, ClassVar
 
 import numpy as np
+from pymoo.core.algorithm import Algorithm
+from pymoo.core.population import Population
 
 from pymoo_fs.algorithms.core.adapter import Wrapper
 from pymoo_fs.algorithms.core.operators import MaskDuplicateElimination
 
 
-def fitter_of_each_pair(pop: Any, pairs: np.ndarray, **kwargs: Any) -> np.ndarray:
+def fitter_of_each_pair(pop: Population, pairs: np.ndarray, **kwargs: Any) -> np.ndarray:
     """The binary tournament. pymoo's own comparison cannot be pickled."""
     f = pop.get("F")[pairs, 0]
     return np.take_along_axis(pairs, f.argmin(axis=1, keepdims=True), axis=1)
@@ -37,7 +39,7 @@ class PSO(Wrapper):
         for name in ("w_start", "w_end", "c1", "c2", "v_max"):
             self.require(name, 0)
 
-    def build(self) -> Any:
+    def build(self) -> Algorithm:
         from pymoo.algorithms.soo.nonconvex import pso
 
         return pso.PSO(
@@ -75,7 +77,7 @@ class GA(Wrapper):
         if self.mutation_rate is not None:
             self.require("mutation_rate", 0, 1)
 
-    def build(self) -> Any:
+    def build(self) -> Algorithm:
         from pymoo.algorithms.soo.nonconvex.ga import BGA
         from pymoo.operators.crossover.pntx import SinglePointCrossover
         from pymoo.operators.mutation.bitflip import BitflipMutation
@@ -110,7 +112,7 @@ class DE(Wrapper):
         self.require("F", 0, 2)
         self.require("CR", 0, 1)
 
-    def build(self) -> Any:
+    def build(self) -> Algorithm:
         from pymoo.algorithms.soo.nonconvex import de
 
         return de.DE(

@@ -4,6 +4,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 from pymoo.algorithms.moo import moead, nsga3, sms, spea2
+from pymoo.core.algorithm import Algorithm
+from pymoo.core.population import Population
 from pymoo.operators.crossover.pntx import TwoPointCrossover
 from pymoo.operators.mutation.bitflip import BitflipMutation
 from pymoo.operators.sampling.rnd import BinaryRandomSampling
@@ -16,7 +18,7 @@ from pymoo_fs.algorithms.core.operators import MaskDuplicateElimination, SubsetR
 from pymoo_fs.algorithms.core.pareto import dominates
 
 
-def dominant_of_each_pair(pop: Any, pairs: np.ndarray, **kwargs: Any) -> np.ndarray:
+def dominant_of_each_pair(pop: Population, pairs: np.ndarray, **kwargs: Any) -> np.ndarray:
     """SMS-EMOA's tournament, or else the first drawn. pymoo's own comparison cannot be pickled."""
     first, second = pairs.T
     return np.where(dominates(pop.get("F"))[second, first, None], pairs[:, 1:], pairs[:, :1])
@@ -25,7 +27,7 @@ def dominant_of_each_pair(pop: Any, pairs: np.ndarray, **kwargs: Any) -> np.ndar
 class _ChildByChild(moead.ParallelMOEAD):
     """Keeps a generation open until as many children as members have been placed."""
 
-    def _advance(self, infills: Any = None, **kwargs: Any) -> bool:
+    def _advance(self, infills: Population | None = None, **kwargs: Any) -> bool:
         super()._advance(infills, **kwargs)
         return self.evaluator.n_eval % self.pop_size == 0
 
@@ -53,7 +55,7 @@ class StockFront(FrontWrapper):
             "repair": SubsetRepair(),
         }
 
-    def without_repeats(self, kind: type, **settings: Any) -> Any:
+    def without_repeats(self, kind: type, **settings: Any) -> Algorithm:
         """An algorithm that breeds again in place of a repeated mask, if new ones are to be had."""
         is_roomy = self.problem.space.count(4 * self.pop_size) == 4 * self.pop_size
         return kind(
@@ -80,7 +82,7 @@ class MOEAD(StockFront):
     def check(self) -> None:
         self.require("n_neighbors", 2, whole=True)
 
-    def build(self) -> Any:
+    def build(self) -> Algorithm:
         settings = {"n_neighbors": self.n_neighbors, "n_offsprings": 1}
         return _ChildByChild(self.directions(), **settings, **self.operators())
 
@@ -92,7 +94,7 @@ class NSGA3(StockFront):
     pymoo's tournament does without constraints; that cannot be pickled.
     """
 
-    def build(self) -> Any:
+    def build(self) -> Algorithm:
         return self.without_repeats(
             nsga3.NSGA3, ref_dirs=self.directions(), selection=RandomSelection()
         )
@@ -113,7 +115,7 @@ class RealNSGA3(StockFront):
     def check(self) -> None:
         self.require("threshold", 0, 1)
 
-    def build(self) -> Any:
+    def build(self) -> Algorithm:
         return nsga3.NSGA3(
             self.directions(), selection=RandomSelection(), eliminate_duplicates=False
         )
@@ -132,7 +134,7 @@ class SPEA2(StockFront):
     is off, since it fails when all members have one size; the objectives are on one scale already.
     """
 
-    def build(self) -> Any:
+    def build(self) -> Algorithm:
         return self.without_repeats(spea2.SPEA2, survival=spea2.SPEA2Survival(normalize=False))
 
 
@@ -143,7 +145,7 @@ class SMSEMOA(StockFront):
     children at a time, where the paper breeds one.
     """
 
-    def build(self) -> Any:
+    def build(self) -> Algorithm:
         return self.without_repeats(
             sms.SMSEMOA, selection=TournamentSelection(dominant_of_each_pair)
         )

@@ -3,7 +3,7 @@
 import copy
 import warnings
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from pymoo.core.algorithm import Algorithm
@@ -13,11 +13,11 @@ from pymoo.core.termination import Termination
 from pymoo.termination import get_termination
 from pymoo.termination.default import DefaultTermination
 
-from pymoo_fs.algorithms.core.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.base import Members, Phase, Search, state
 from pymoo_fs.algorithms.core.budget import limits_of
 
 
-def _keep_cma_off_global_state(algorithm: Any, rng: np.random.Generator) -> None:
+def _keep_cma_off_global_state(algorithm: Algorithm, rng: np.random.Generator) -> None:
     """pymoo hands its seed to the cma package, which would seed NumPy's global generator."""
     for options in (getattr(algorithm, name, None) for name in ("options", "opts")):
         if isinstance(options, dict) and options.get("seed") is rng:
@@ -34,7 +34,10 @@ class Wrapper(Search):
     A generation is that algorithm's own, however many times it asks, as MOEA/D does for each child.
     """
 
-    def build(self) -> Any:
+    inner: Algorithm = state()
+    asked: Population = state()  # what it waits to be told of
+
+    def build(self) -> Algorithm:
         """A new pymoo algorithm."""
         raise NotImplementedError
 
@@ -65,7 +68,7 @@ class Wrapper(Search):
         return [Phase(self.ask_inner, self.tell_inner)]
 
     def ask_inner(self) -> np.ndarray:
-        self.asked: Any = self.inner.ask() if self.inner.has_next() else None
+        self.asked = self.inner.ask() if self.inner.has_next() else None
         if self.asked is None:  # it has converged or run out of new offspring
             return self.start()
         X = np.atleast_2d(self.asked.get("X"))
@@ -130,7 +133,7 @@ class SingleObjective(Wrapper):
         >>> search = SingleObjective(algorithm=ES(n_offsprings=20))
     """
 
-    algorithm: Any
+    algorithm: Algorithm
 
     def check(self) -> None:
         if not isinstance(self.algorithm, Algorithm):
@@ -138,7 +141,7 @@ class SingleObjective(Wrapper):
                 f"algorithm must be a pymoo algorithm such as ES(), not {self.algorithm!r}"
             )
 
-    def build(self) -> Any:
+    def build(self) -> Algorithm:
         return copy.deepcopy(self.algorithm)
 
 

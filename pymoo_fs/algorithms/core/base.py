@@ -1,19 +1,26 @@
 """The base class of every algorithm: what a search sees and the steps that most of them share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
+from pymoo.core.problem import Problem
 from pymoo.core.result import Result
 
 from pymoo_fs.algorithms.core.ledger import Subset
-from pymoo_fs.algorithms.core.lifecycle import Batch, Phase, PhasedAlgorithm
+from pymoo_fs.algorithms.core.lifecycle import Batch, Phase, PhasedAlgorithm, state
 from pymoo_fs.algorithms.core.members import Members
 from pymoo_fs.indicators import WEIGHT, weighted_fitness
 from pymoo_fs.problems import FeatureSelectionProblem
 
-__all__ = ["Members", "Phase", "Search"]
+__all__ = ["Members", "Phase", "Search", "is_test_function", "state"]
+
+
+def is_test_function(problem: Problem) -> bool:
+    """Whether a real problem has one objective, finite bounds and no constraints."""
+    is_bounded = problem.has_bounds() and np.isfinite(problem.bounds()).all()
+    return bool(is_bounded and problem.n_obj == 1 and not problem.has_constraints())
 
 
 class Search(PhasedAlgorithm):
@@ -36,6 +43,7 @@ class Search(PhasedAlgorithm):
         progress: From 0 to 1: t / T under `n_gen`, else the share of the budget that was spent
             when the generation began.
         low, high: The bounds of a position.
+        on_subsets: Whether the problem is a `FeatureSelectionProblem`, and not a real one.
         rng: The only source of random numbers.
         movers: The members that the current proposal is for; all, unless `propose` sets it.
     """
@@ -46,10 +54,18 @@ class Search(PhasedAlgorithm):
     pop_size: int = 20
     weight: float = WEIGHT
 
+    members: Members = state()
+    best: Members = state()
+    movers: np.ndarray = state()
+    low: float | np.ndarray = state()
+    high: float | np.ndarray = state()
+    rng: np.random.Generator = state()
+    on_subsets: bool = state()
+    _has_begun: bool = state()
+
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.low: float | np.ndarray = 0.0
-        self.high: float | np.ndarray = 1.0
+        self.low, self.high = 0.0, 1.0
         self._check_all()
 
     def check(self) -> None:
@@ -99,7 +115,7 @@ class Search(PhasedAlgorithm):
             span = f"of at least {low}" if high == np.inf else f"from {low} to {high}"
             raise ValueError(f"{name} must be {kind} {span}, not {value!r}")
 
-    def require_one_of(self, name: str, options: Any) -> None:
+    def require_one_of(self, name: str, options: Iterable[object]) -> None:
         """Refuse a parameter that is not among `options`."""
         if (value := getattr(self, name)) not in list(options):
             raise ValueError(
@@ -113,23 +129,20 @@ class Search(PhasedAlgorithm):
             self.require("patience", 1, whole=True)
         self.check()
 
-    def _setup(self, problem: Any, **kwargs: Any) -> None:
+    def _setup(self, problem: Problem, **kwargs: Any) -> None:
         self._check_all()  # minimize may have overwritten parameters
         self.on_subsets = isinstance(problem, FeatureSelectionProblem)
         name = type(self).__name__
         if not self.on_subsets:
             if self.is_binary:
                 raise ValueError(f"{name} searches masks, so it needs a FeatureSelectionProblem")
-            is_bounded = problem.has_bounds() and np.isfinite(problem.bounds()).all()
-            if problem.n_obj != 1 or problem.has_constraints() or not is_bounded:
+            if not is_test_function(problem):
                 raise ValueError(
                     f"{name} needs a FeatureSelectionProblem, or a real problem with finite "
                     "bounds, one objective and no constraints"
                 )
-        self.rng: np.random.Generator = self.random_state
-        if not self.on_subsets:
             self.low, self.high = np.array(problem.bounds(), float)
-        self._has_begun = False
+        self.rng, self._has_begun = self.random_state, False
 
     def _generation(self) -> Sequence[Phase]:
         return self.phases() if self._has_begun else [Phase(self.start, self._begin)]
@@ -156,15 +169,13 @@ class Search(PhasedAlgorithm):
 
     def _assess(self, batch: Batch, F: np.ndarray) -> tuple[Members, np.ndarray]:
         if self.on_subsets:
-            fitness, valid = (
-                weighted_fitness(F, self.problem, self.weight),
-                self.problem.is_valid(F),
-            )
+            fitness = weighted_fitness(F, self.problem, self.weight)
+            valid = self.problem.is_valid(F)
         else:
             fitness, valid = np.fmin(F[:, 0], np.inf), ~np.isnan(F[:, 0])
         members, fittest = Members(batch.X, batch.points, F, fitness), fitness.argmin()
         if not self.ledger.n_eval or fitness[fittest] < self.best.fitness:
-            self.best: Members = members[fittest]
+            self.best = members[fittest]
         return members, valid
 
     def _population(self) -> tuple[np.ndarray, np.ndarray] | None:

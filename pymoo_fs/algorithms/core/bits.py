@@ -30,6 +30,15 @@ def tails(cuts: np.ndarray, n_bits: int) -> np.ndarray:
     return np.lib.stride_tricks.sliding_window_view(step, n_bits)[n_bits - cuts]
 
 
+def segments(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    """For each row, the mask of the positions between two distinct inner cuts."""
+    n, n_bits = shape
+    inner = max(n_bits - 1, 2)
+    first = rng.integers(inner, size=n)
+    second = (first + 1 + rng.integers(inner - 1, size=n)) % inner
+    return np.logical_xor(*(tails(np.minimum(1 + cut, n_bits), n_bits) for cut in (first, second)))
+
+
 def exchange(first: np.ndarray, second: np.ndarray, where: np.ndarray) -> np.ndarray:
     """Both children of pairs that exchange some of their bits: [2 x pair, bit]."""
     changes = (first ^ second) & where

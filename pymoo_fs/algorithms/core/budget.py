@@ -1,9 +1,9 @@
 """The hard limits inside a pymoo termination criterion, however it is nested."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pymoo.core.termination import TerminateIfAll
+from pymoo.core.termination import TerminateIfAll, Termination
 
 
 class Limits(NamedTuple):
@@ -19,7 +19,7 @@ class Limits(NamedTuple):
         return min(1.0, max(evaluations / self.evaluations, updates, seconds / self.seconds))
 
 
-def limits_of(termination: Any) -> Limits:
+def limits_of(termination: Termination) -> Limits:
     parts = getattr(termination, "criteria", None) or getattr(termination, "terminations", None)
     if parts:
         combine = max if isinstance(termination, TerminateIfAll) else min

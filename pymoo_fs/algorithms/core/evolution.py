@@ -3,6 +3,7 @@
 from typing import Any, ClassVar
 
 import numpy as np
+from pymoo.core.problem import Problem
 
 from pymoo_fs.algorithms.core.base import Members, Search
 from pymoo_fs.algorithms.core.bits import exchange, flip, tails
@@ -32,7 +33,7 @@ class Evolution(Search):
         if name != "pop_size" or self.pop_size is not None:
             super().require(name, *bounds, **options)
 
-    def _setup(self, problem: Any, **kwargs: Any) -> None:
+    def _setup(self, problem: Problem, **kwargs: Any) -> None:
         super()._setup(problem, **kwargs)
         if self.pop_size is None:
             affordable = max(self.remaining / _GENERATIONS, _FEWEST)

@@ -1,7 +1,7 @@
 """The parts of the gradient-based optimiser (GBO) that mHGS borrows.
 
 Ahmadianfar, Bozorg-Haddad and Chu, Information Sciences 540 (2020). Arguments have a row per
-member, and each member draws its own scalars.
+member, and each member draws its own scalars. Equation numbers are those of mHGS's paper.
 """
 
 import numpy as np
@@ -44,10 +44,10 @@ def escape_jump(
 ) -> np.ndarray:
     """The local escaping operator; `peers` are differences of members, and `fresh` is random."""
     is_random, is_fresh, f1 = rng.random((3, len(base), 1))
-    n1, n2, n3 = np.where(is_random < 0.5, rng.random((3, len(base), 1)) * [[[2]], [[1]], [[1]]], 1)
+    draws = rng.random((3, len(base), 1)) * [[[2]], [[1]], [[1]]]
+    n1, n2, n3 = np.where(is_random < 0.5, draws, 1)  # Eq. 16
     member = population[rng.integers(len(population), size=len(base))]
-    xk = np.where(is_fresh < 0.5, fresh, member)
+    xk = np.where(is_fresh < 0.5, fresh, member)  # Eq. 18
     f2 = rng.standard_normal((len(base), 1))
-    return (
-        base + (2 * f1 - 1) * (n1 * best - n2 * xk) + f2 * rho * (n3 * difference + n2 * peers) / 2
-    )
+    pull, scatter = n1 * best - n2 * xk, n3 * difference + n2 * peers
+    return base + (2 * f1 - 1) * pull + f2 * rho * scatter / 2  # Eq. 15

@@ -3,13 +3,17 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, Self, dataclass_transform
+from typing import Any, ClassVar, Literal, NamedTuple, Self, dataclass_transform
 
 import numpy as np
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.evaluator import Evaluator
 from pymoo.core.population import Population
+from pymoo.core.problem import Problem
 from pymoo.core.result import Result
+from pymoo.util.archive import Archive
+from pymoo.util.display.display import Display
+from pymoo.util.display.output import Output
 from pymoo.util.misc import termination_from_tuple
 
 from pymoo_fs.algorithms.core.budget import Limits, limits_of
@@ -37,7 +41,12 @@ class Batch(NamedTuple):
     points: np.ndarray
 
 
-@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
+def state(*, init: Literal[False] = False) -> Any:
+    """Marks an attribute that a run sets, and that is no parameter."""
+    return field(init=init, repr=False)
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field, state))
 class Parameterised:
     """Makes the annotated attributes of every subclass its keyword-only parameters."""
 
@@ -55,15 +64,25 @@ class PhasedAlgorithm(Parameterised, Algorithm):
 
     patience: int | None = field(default=None, repr=False)
     termination: Any = field(default=None, repr=False)
-    seed: Any = field(default=None, repr=False)
+    seed: int | np.random.Generator | None = field(default=None, repr=False)
     verbose: bool = field(default=False, repr=False)
-    callback: Any = field(default=None, repr=False)
+    callback: Callable[[Algorithm], object] | None = field(default=None, repr=False)
     save_history: bool = field(default=False, repr=False)
-    output: Any = field(default_factory=SearchOutput, repr=False)
-    display: Any = field(default=None, repr=False)
-    evaluator: Any = field(default=None, repr=False)
-    archive: Any = field(default=None, repr=False)
+    output: Output = field(default_factory=SearchOutput, repr=False)
+    display: Display | None = field(default=None, repr=False)
+    evaluator: Evaluator = field(default=None, repr=False)
+    archive: Archive | None = field(default=None, repr=False)
     return_least_infeasible: bool = field(default=False, repr=False)
+
+    ledger: Ledger = state()
+    progress: float = state()
+    _phases: list[Phase] = state()  # those left of the generation
+    _waiting: Batch | None = state()
+    _last: tuple[np.ndarray, np.ndarray] | None = state()  # the latest points and objectives
+    _done: list[np.ndarray] = state()  # the objectives of the waiting batch so far
+    _slice: int = state()  # how many points to evaluate at a time
+    _is_cut: bool = state()  # whether the waiting batch is only part of a proposal
+    _improved_in: int = state()  # the generation that last changed the front
 
     def __post_init__(self) -> None:
         Algorithm.__init__(self, **{name: getattr(self, name) for name in _PYMOO_OPTIONS})
@@ -91,7 +110,7 @@ class PhasedAlgorithm(Parameterised, Algorithm):
         raise NotImplementedError
 
     def setup(
-        self, problem: Any, verbose: bool = False, progress: bool = False, **options: Any
+        self, problem: Problem, verbose: bool = False, progress: bool = False, **options: Any
     ) -> Self:
         if unknown := sorted(options.keys() - vars(self).keys()):
             raise TypeError(f"{type(self).__name__} has no option {unknown[0]!r}")
@@ -101,10 +120,10 @@ class PhasedAlgorithm(Parameterised, Algorithm):
             raise ValueError("termination must allow at least one evaluation, generation or moment")
         self.ledger = Ledger(problem.n_var, problem.n_obj)
         self.progress = 0.0
-        self._phases: list[Phase] = []
-        self._waiting: Batch | None = None
-        self._last: tuple[np.ndarray, np.ndarray] | None = None
-        self._done: list[np.ndarray] = []
+        self._phases = []
+        self._waiting = None
+        self._last = None
+        self._done = []
         self._slice, self._is_cut = 1, False
         self._improved_in = 1
         super().setup(problem, verbose=verbose or self.verbose, progress=progress, **options)

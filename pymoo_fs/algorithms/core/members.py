@@ -1,9 +1,11 @@
 """Evaluated solutions, as arrays."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self, TypeAlias
 
 import numpy as np
+
+Rows: TypeAlias = int | np.intp | slice | list[int] | np.ndarray
 
 
 @dataclass(slots=True)
@@ -28,11 +30,11 @@ class Members:
     def __len__(self) -> int:
         return len(self.fitness)
 
-    def __getitem__(self, rows: Any) -> Self:
+    def __getitem__(self, rows: Rows) -> Self:
         """A copy of some rows. One integer gives one member, with a scalar fitness."""
         return type(self)(*[array[rows].copy() for array in self._arrays()])
 
-    def __setitem__(self, rows: Any, other: Self) -> None:
+    def __setitem__(self, rows: Rows, other: Self) -> None:
         for array, values in zip(self._arrays(), other._arrays(), strict=True):
             array[rows] = values
 

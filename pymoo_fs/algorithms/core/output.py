@@ -1,7 +1,6 @@
 """The table that `verbose=True` prints."""
 
-from typing import Any
-
+from pymoo.core.algorithm import Algorithm
 from pymoo.util.display.column import Column
 from pymoo.util.display.output import Output
 
@@ -11,12 +10,12 @@ from pymoo_fs.indicators import hypervolume
 class SearchOutput(Output):
     """A line per generation: the front's size and hypervolume, and the fittest subset."""
 
-    def initialize(self, algorithm: Any) -> None:
+    def initialize(self, algorithm: Algorithm) -> None:
         names = ["front", "hypervolume", "search error", "size"] if algorithm.on_subsets else []
         self.columns += [Column(name, width=max(len(name), 6)) for name in names]
         self.columns.append(Column("fitness", width=12))
 
-    def update(self, algorithm: Any) -> None:
+    def update(self, algorithm: Algorithm) -> None:
         super().update(algorithm)
         front, best = algorithm.ledger.F, algorithm.best
         values = [f"{best.fitness:.6g}"]

@@ -74,10 +74,8 @@ class Breeder:
         brood, reach = self._bred(lists, losses, urn, guide, tries, 0), 2
         while (lacking := least - len(brood.rows)) > 0:  # the elites' neighbourhoods are used up
             more = self._bred(lists, losses, urn, guide, tries, min(reach, 2 * space.largest))
-            brood, reach = (
-                self._joined(brood, more.take(np.arange(len(more.rows))[:lacking])),
-                reach + 1,
-            )
+            brood = self._joined(brood, more.take(np.arange(len(more.rows))[:lacking]))
+            reach = reach + 1
         return brood
 
     def _bred(

@@ -150,10 +150,8 @@ def breed(
             drops, adds = size - guide.largest, guide.smallest - size
             if move < n_moves:
                 kind, step = rng.random(), 1 + int(rng.random() ** 3 * size * _LONGEST_STEP)
-                drops, adds = (
-                    step * (kind > _ADD_BELOW),
-                    step * (not _ADD_BELOW < kind < _DROP_BELOW),
-                )
+                drops = step * (kind > _ADD_BELOW)
+                adds = step * (not _ADD_BELOW < kind < _DROP_BELOW)
             for _ in range(min(drops, size - fixed)):  # each the less credited of two
                 a, b = fixed + _below(size - fixed, rng), fixed + _below(size - fixed, rng)
                 is_worse = guide.credit[child[a]] <= guide.credit[child[b]]

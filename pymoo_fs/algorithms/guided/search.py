@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pymoo_fs.algorithms.baselines.exhaustive import nth_subsets
-from pymoo_fs.algorithms.core.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.base import Members, Phase, Search, state
 from pymoo_fs.algorithms.guided.breeder import Breeder, Brood
 from pymoo_fs.algorithms.guided.subsets import Lists, Scored
 from pymoo_fs.algorithms.guided.surrogate import optimistic_guess
@@ -52,6 +52,16 @@ class Guided(Search):
     screening: int = 4
     initial: Any = None
 
+    n_subsets: int = state()
+    enumerates: bool = state()
+    breeder: Breeder = state()
+    elites: dict[int, list[Scored]] = state()  # by size, best first
+    recent: deque[Scored] = state()
+    units: np.ndarray | None = state()  # a typical error and loss
+    uses_losses: bool = state()
+    brood: Brood = state()  # the children that are being scored
+    subsets: list[bytes] = state()  # their features
+
     def check(self) -> None:
         self.require("n_elites", 1, whole=True)
         self.require("screening", 1, whole=True)
@@ -64,9 +74,9 @@ class Guided(Search):
         if self.enumerates:
             return self.enumerate()
         self.breeder = Breeder(space, self.problem.rankings(), self.rng)
-        self.elites: dict[int, list[Scored]] = {}
-        self.recent: deque[Scored] = deque(maxlen=_MEMORY)
-        self.units: np.ndarray | None = None
+        self.elites = {}
+        self.recent = deque(maxlen=_MEMORY)
+        self.units = None
         self.uses_losses = self.problem.scorer.keeps_losses = True
         if np.ndim(self.initial) < 2:
             longest = max(_LONG_PREFIX, 2 * self.problem.folds.n_rows)

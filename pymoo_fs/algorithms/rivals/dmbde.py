@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from pymoo_fs.algorithms.core.base import Members, Phase
+from pymoo_fs.algorithms.core.base import Members, Phase, state
 from pymoo_fs.algorithms.core.bits import flip, overlaps
 from pymoo_fs.algorithms.core.evolution import Evolution
 from pymoo_fs.algorithms.core.pareto import (
@@ -45,6 +45,8 @@ class DMBDE(Evolution):
     niche_mating: float = 0.8
     flip_rate: float = 0.005
     crossover_rate: float = 0.5
+
+    features: np.ndarray = state()  # those that pass the filters
 
     def check(self) -> None:
         for name in ("niche_mating", "flip_rate", "crossover_rate"):

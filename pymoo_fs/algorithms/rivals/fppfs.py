@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.stats import rankdata
 
-from pymoo_fs.algorithms.core.base import Members, Phase
+from pymoo_fs.algorithms.core.base import Members, Phase, state
 from pymoo_fs.algorithms.core.bits import is_among, swap
 from pymoo_fs.algorithms.core.evolution import Evolution
 from pymoo_fs.algorithms.core.pareto import first_occurrences
@@ -31,12 +31,15 @@ class FPPFS(Evolution):
         >>> minimize(problem, FPPFS(), ("n_eval", 5000), seed=1).F  # doctest: +SKIP
     """
 
+    information: Information = state()
+    memory: dict[bytes, np.ndarray] = state()  # a mask's error, then its filters
+
     def start(self) -> np.ndarray:
         return self.sized_masks(3 * self.pop_size)
 
     def begin(self, batch: Members) -> None:
         self.information = Information(Sample.of(self.problem))
-        self.memory: dict[bytes, np.ndarray] = {}  # a mask's error, then its filters
+        self.memory = {}
         self.select(batch)
 
     def phases(self) -> list[Phase]:

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms.core.base import Members, Phase
+from pymoo_fs.algorithms.core.base import Members, Phase, state
 from pymoo_fs.algorithms.core.bits import hamming, is_among, swap
 from pymoo_fs.algorithms.core.evolution import Evolution
 from pymoo_fs.algorithms.core.pareto import first_occurrences, front_ranks, merit_order
@@ -29,12 +29,17 @@ class MFFS(Evolution):
 
     min_pop_size: ClassVar = 4
 
+    helpers: list[Members] = state()
+    a: np.ndarray = state()  # each helper's weight of the size
+    midpoints: np.ndarray = state()  # of the gaps that they aim at
+    leaders: list[np.ndarray] = state()  # their best objectives in the last generations
+
     def start(self) -> np.ndarray:
         return self.sized_masks(self.problem.n_var)
 
     def begin(self, batch: Members) -> None:
         self.a, self.midpoints = np.array([0.99, 0.01]), np.empty((0, 2))
-        self.leaders: list[np.ndarray] = []
+        self.leaders = []
         self.select_main(batch)
         self.refill_helpers(batch)
 
@@ -42,7 +47,7 @@ class MFFS(Evolution):
         return [Phase(self.breed, self.select), Phase(self.restart, self.refill_helpers)]
 
     def refill_helpers(self, batch: Members) -> None:
-        self.helpers: list[Members] = [self.fittest(batch, a) for a in self.a]
+        self.helpers = [self.fittest(batch, a) for a in self.a]
 
     def breed(self) -> np.ndarray:
         populations = [self.members, *self.helpers]

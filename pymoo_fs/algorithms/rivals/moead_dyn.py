@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms.core.base import Members, Phase
+from pymoo_fs.algorithms.core.base import Members, Phase, state
 from pymoo_fs.algorithms.core.bits import random_cells
 from pymoo_fs.algorithms.core.pareto import first_occurrences
 from pymoo_fs.algorithms.rivals.singles import SinglesFirst
@@ -40,6 +40,17 @@ class MOEADDYN(SinglesFirst):
     F: float = 0.7
     CR: float = 0.6
 
+    genes: np.ndarray = state()
+    gene_of: np.ndarray = state()  # each feature's
+    trials: np.ndarray = state()  # the children's genes
+    r: np.ndarray = state()  # each member's limit
+    caps: np.ndarray = state()  # the same in features
+    interval: np.ndarray = state()  # of each fixed member
+    K: int = state()  # how many intervals there are
+    tested: int = state()  # and how many have had their turn
+    is_neighbor: np.ndarray = state()
+    pools: np.ndarray = state()  # whom each member mates and competes with
+
     def check(self) -> None:
         super().check()
         self.require("neighbor_mating", 0, 1)
@@ -56,7 +67,7 @@ class MOEADDYN(SinglesFirst):
         self.K, self.tested = min(9 if D < 20 else 4, 3 * N // 5), 0
         shares = [len(part) for part in np.array_split(range(3 * N // 5), self.K)]
         fixed = [(k + np.arange(1, n + 1) / n) / self.K for k, n in enumerate(shares)]
-        self.interval = np.r_[1, np.repeat(1 + np.arange(self.K), shares)]  # of the fixed members
+        self.interval = np.r_[1, np.repeat(1 + np.arange(self.K), shares)]
         self.r = np.concatenate([[0], *fixed, np.zeros(N - len(self.interval))])
         self.place(0, 1)
         self.genes = self.rng.random((N, D))
@@ -123,10 +134,8 @@ class MOEADDYN(SinglesFirst):
                 loser = beaten[int(luck * len(beaten))]
                 held[loser], winners[loser] = values[child, loser], child
         losers = np.flatnonzero(winners >= 0)
-        self.members[losers], self.genes[losers] = (
-            batch[winners[losers]],
-            self.trials[winners[losers]],
-        )
+        self.members[losers] = batch[winners[losers]]
+        self.genes[losers] = self.trials[winners[losers]]
 
     def relocate(self) -> np.ndarray:
         """When an interval's turn is over, move on, or back for good if it gained nothing."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from pymoo_fs.algorithms.core.base import Members
+from pymoo_fs.algorithms.core.base import Members, state
 from pymoo_fs.algorithms.core.bits import random_cells
 from pymoo_fs.algorithms.core.pareto import first_occurrences, front_ranks
 from pymoo_fs.algorithms.rivals.sparse_ea import SparseEA
@@ -28,6 +28,9 @@ class MSKEA(SparseEA):
 
     pop_size: Any = None
     singles_share: float | None = 0.5
+
+    s: np.ndarray = state()
+    front_size: int = state()  # summed over the generations
 
     def begin(self, batch: Members) -> None:
         super().begin(batch)

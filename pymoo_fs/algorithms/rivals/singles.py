@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from pymoo.core.problem import Problem
 
-from pymoo_fs.algorithms.core.base import Members, Phase
+from pymoo_fs.algorithms.core.base import Members, Phase, state
 from pymoo_fs.algorithms.core.evolution import Evolution
 from pymoo_fs.algorithms.core.pareto import front_ranks
 from pymoo_fs.algorithms.rivals.filters import Sample
@@ -28,11 +29,16 @@ class SinglesFirst(Evolution):
 
     singles_share: float | None = 0.5
 
+    queue: np.ndarray = state()  # the features, in the order to score them
+    n_singles: int = state()
+    single_F: np.ndarray = state()
+    scores: np.ndarray = state()  # each feature's; lower is better
+
     def check(self) -> None:
         if self.singles_share is not None:
             self.require("singles_share", 0, 1)
 
-    def _setup(self, problem: Any, **kwargs: Any) -> None:
+    def _setup(self, problem: Problem, **kwargs: Any) -> None:
         super()._setup(problem, **kwargs)
         self.single_F = np.empty((0, 2))
         self.queue, self.n_singles = np.arange(problem.n_var), problem.n_var
@@ -79,7 +85,7 @@ class SinglesFirst(Evolution):
         return masks
 
 
-def duel(scores: np.ndarray, pairs: np.ndarray, wants_good: Any) -> np.ndarray:
+def duel(scores: np.ndarray, pairs: np.ndarray, wants_good: np.ndarray | np.bool_) -> np.ndarray:
     """Of each pair of features the lower score wins, or else the higher; the first on a tie."""
     first, second = scores[pairs]
     return np.where(np.where(wants_good, second < first, second > first), pairs[1], pairs[0])

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from pymoo_fs.algorithms.core.base import Members, Phase
+from pymoo_fs.algorithms.core.base import Members, Phase, state
 from pymoo_fs.algorithms.core.pareto import front_ranks
 from pymoo_fs.algorithms.core.transfer import sigmoid
 from pymoo_fs.algorithms.rivals.filters import Sample
@@ -33,6 +33,13 @@ class SMMOEA(SinglesFirst):
     """
 
     default_termination: ClassVar = ("n_gen", 101)
+
+    S: np.ndarray = state()  # [member, feature]
+    shares: np.ndarray = state()  # each feature's of all relevance
+    is_first: np.ndarray = state()  # which members are on the first front
+    front_error: float = state()
+    changes: np.ndarray = state()  # the bits that the last move flipped
+    t: int = state()
 
     def start(self) -> np.ndarray:
         relevance = Information(Sample.of(self.problem)).relevance

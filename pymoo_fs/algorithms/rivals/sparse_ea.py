@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pymoo_fs.algorithms.core.base import Members, Phase
+from pymoo_fs.algorithms.core.base import Members, Phase, state
 from pymoo_fs.algorithms.core.bits import draw_set_bits
 from pymoo_fs.algorithms.core.pareto import first_occurrences
 from pymoo_fs.algorithms.rivals.singles import SinglesFirst, duel
@@ -24,6 +24,8 @@ class SparseEA(SinglesFirst):
 
     pop_size: Any = 100
     singles_share: float | None = None
+
+    best_singles: Members = state()
 
     def record_singles(self, batch: Members) -> None:
         self.keep(self.members + batch if len(self.single_F) else batch)

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.stats import rankdata
 
-from pymoo_fs.algorithms.core.base import Members, Phase
+from pymoo_fs.algorithms.core.base import Members, Phase, state
 from pymoo_fs.algorithms.core.bits import exchange, flip, overlaps, tails
 from pymoo_fs.algorithms.core.evolution import Evolution
 from pymoo_fs.algorithms.core.pareto import first_occurrences, front_ranks, min_max_scaled
@@ -34,6 +34,12 @@ class VGSMOEA(Evolution):
     """
 
     default_termination: ClassVar = ("n_gen", 101)
+
+    elites: Members = state()
+    group_of: np.ndarray = state()
+    p: np.ndarray = state()  # each feature's mean rank by the filters, as a share
+    period: int = state()
+    grouped_periods: int = state()
 
     def start(self) -> np.ndarray:
         from sklearn.cluster import KMeans  # slow to import

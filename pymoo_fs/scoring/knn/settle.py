@@ -5,11 +5,9 @@ distance, rounded to 26 bits, followed by the partner's number; numbers are a se
 the rows. Most shortlists show those k beyond doubt. Keys are computed only for the rest.
 """
 
-from typing import Any
-
 import numpy as np
 
-from pymoo_fs.scoring.jit import inlined, kernel
+from pymoo_fs.scoring.jit import Index, inlined, kernel
 from pymoo_fs.scoring.knn.sieve import Plan, sieve
 from pymoo_fs.scoring.knn.tiles import (
     PANEL,
@@ -30,19 +28,19 @@ NO_KEY = np.iinfo(np.int64).max
 
 
 @inlined
-def key_of(square: float, number: Any) -> Any:
+def key_of(square: float, number: Index) -> Index:
     return (np.float64(square).view(np.int64) + NUMBER // 2) & ~NUMBER | number
 
 
 @inlined
-def enter(keys: np.ndarray, key: Any) -> None:
+def enter(keys: np.ndarray, key: Index) -> None:
     """Put a key in its place among the sorted `keys`; the largest drops out."""
     for slot in range(len(keys)):
         keys[slot], key = min(keys[slot], key), max(keys[slot], key)
 
 
 @inlined
-def _square(table: np.ndarray, columns: np.ndarray, plain: int, a: Any, b: Any) -> float:
+def _square(table: np.ndarray, columns: np.ndarray, plain: int, a: Index, b: Index) -> float:
     """The squared distance of two rows. The columns after the first `plain` hold codes."""
     total, a, b = 0.0, np.uint32(a), np.uint32(b)
     for f in range(plain):
@@ -54,7 +52,9 @@ def _square(table: np.ndarray, columns: np.ndarray, plain: int, a: Any, b: Any) 
 
 
 @inlined
-def _offer(keys: np.ndarray, table: Any, columns: np.ndarray, plain: int, a: Any, b: Any) -> None:
+def _offer(
+    keys: np.ndarray, table: np.ndarray, columns: np.ndarray, plain: int, a: Index, b: Index
+) -> None:
     """Enter b among the sorted `keys` of a's nearest, if it belongs there."""
     enter(keys, key_of(_square(table, columns, plain, a, b), b))
 
@@ -64,7 +64,7 @@ def settle(
     table: np.ndarray,
     columns: np.ndarray,
     packed: Packed,
-    layout: Any,
+    layout: tuple[np.ndarray, ...],
     near: np.ndarray,
     who: np.ndarray,
     out: np.ndarray,
@@ -135,7 +135,7 @@ def search(
     table: np.ndarray,
     prepared: Columns,
     masks: np.ndarray,
-    layout: Any,
+    layout: tuple[np.ndarray, ...],
     plan: Plan,
     near: np.ndarray,
     who: np.ndarray,

@@ -4,11 +4,9 @@ Each pair of rows is in one tile. A tile is compared with its rows' limits, and 
 pass enter sorted shortlists. `settle` then tells which of those are certain.
 """
 
-from typing import Any
-
 import numpy as np
 
-from pymoo_fs.scoring.jit import inlined, kernel
+from pymoo_fs.scoring.jit import Index, inlined, kernel
 from pymoo_fs.scoring.knn.tiles import (
     PANEL,
     QUERIES,
@@ -20,6 +18,7 @@ from pymoo_fs.scoring.knn.tiles import (
     rounding,
 )
 from pymoo_fs.scoring.simd import (
+    Vector,
     lanes_below,
     load,
     lowest_bit,
@@ -36,7 +35,7 @@ CHUNK = 8  # shortlist entries per vector
 
 
 @inlined
-def insert(near: np.ndarray, who: np.ndarray, row: int, distance: Any, partner: Any) -> None:
+def insert(near: np.ndarray, who: np.ndarray, row: int, distance: Vector, partner: Vector) -> None:
     """Put a partner in its place in a row's shortlist, without a branch; the last drops out."""
     lower, lower_who = distance, partner
     for chunk in range(near.shape[1] // CHUNK):
@@ -68,7 +67,7 @@ def empty(near: np.ndarray) -> None:
 
 
 @inlined
-def _limit(near: np.ndarray, row: Any, k: int, halves: np.ndarray, g: Any) -> Any:
+def _limit(near: np.ndarray, row: Index, k: int, halves: np.ndarray, g: np.float32) -> np.float32:
     """The distance from which a partner cannot matter to a row's shortlist."""
     return min(reach(near[row, np.uint32(k - 1)], halves[row], g), near[row, -1])
 

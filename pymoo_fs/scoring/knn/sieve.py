@@ -5,14 +5,23 @@ comes first. A row's partners fall into 16 groups, and the k-th lowest of the gr
 lower than its k-th distance. About 6 partners are within that.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from pymoo_fs.scoring.jit import inlined, kernel
 from pymoo_fs.scoring.knn.shortlist import CHUNK, empty, insert, passing
 from pymoo_fs.scoring.knn.tiles import PANEL, QUERIES, SPAN, TILE, Packed, add_span, reach, rounding
-from pymoo_fs.scoring.simd import count_bits, load, lowest_bit, maximum, minimum, repeat, store
+from pymoo_fs.scoring.simd import (
+    Vector,
+    count_bits,
+    load,
+    lowest_bit,
+    maximum,
+    minimum,
+    repeat,
+    store,
+)
 
 _MOST_TILES = 2**14  # 4 MB
 _MOST_NEIGHBOURS = 11  # with more, the groups' minima say little
@@ -52,7 +61,7 @@ def _bar(tiles: np.ndarray, t: int, barred: np.ndarray) -> None:
 
 
 @inlined
-def _lower(minima: np.ndarray, at: int, distances: Any) -> Any:
+def _lower(minima: np.ndarray, at: int, distances: Vector) -> Vector:
     """Lower some minima to `distances`, and give what they do not keep."""
     held = load(minima, at, PANEL)
     store(minima, at, minimum(held, distances))
@@ -60,7 +69,9 @@ def _lower(minima: np.ndarray, at: int, distances: Any) -> Any:
 
 
 @inlined
-def _note(tiles: np.ndarray, at: int, i: int, first: int, ours: Any, theirs: Any) -> None:
+def _note(
+    tiles: np.ndarray, at: int, i: int, first: int, ours: np.ndarray, theirs: np.ndarray
+) -> None:
     """Take a tile into the minima of its query rows, [row, group], and partners, [group, row]."""
     least = load(tiles, at, PANEL)
     for r in range(QUERIES):
@@ -137,6 +148,6 @@ def sieve(
 
 
 @inlined
-def _list(waiting: np.ndarray, count: Any, bits: int, side: int) -> Any:
+def _list(waiting: np.ndarray, count: np.uint32, bits: int, side: int) -> np.uint32:
     waiting[count, 0], waiting[count, 1] = bits, side
     return np.uint32(count + (bits != 0))

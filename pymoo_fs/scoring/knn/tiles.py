@@ -7,12 +7,13 @@ A column of codes stands for a 0/1 column for each: it adds 1 to a.b where two c
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from pymoo_fs.scoring.jit import inlined, kernel
 from pymoo_fs.scoring.simd import (
+    Vector,
     add,
     load,
     multiply_add,
@@ -134,14 +135,14 @@ def pack(table: Columns, columns: np.ndarray, order: np.ndarray) -> Packed:
 
 
 @inlined
-def rounding(panels: np.ndarray) -> Any:
+def rounding(panels: np.ndarray) -> np.float32:
     """g such that a computed distance is within g (h(a) + h(b)) of the true one."""
     width = panels.shape[1]
     return np.float32((2 * min(width, SPAN) + 4 * (width // SPAN) + 20) * 2.0**-24)
 
 
 @inlined
-def reach(distance: Any, half: Any, g: Any) -> Any:
+def reach(distance: np.float32, half: np.float32, g: np.float32) -> np.float32:
     """The computed distance from which a row is surely farther than one at `distance`.
 
     Both distances may be off, and h(b) <= 2 h(a) + 2 distance by the triangle inequality. The
@@ -178,7 +179,13 @@ def add_span(packed: Packed, i: int, p: int, start: int, tiles: np.ndarray, at: 
 
 @inlined
 def _take_off(
-    dots: Any, halves: np.ndarray, row: int, theirs: Any, start: int, tiles: np.ndarray, at: int
+    dots: Vector,
+    halves: np.ndarray,
+    row: int,
+    theirs: Vector,
+    start: int,
+    tiles: np.ndarray,
+    at: int,
 ) -> None:
     before = load(tiles, at, PANEL) if start else add(repeat(halves, row, PANEL), theirs)
     store(tiles, at, subtract(before, dots))

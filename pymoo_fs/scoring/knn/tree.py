@@ -4,11 +4,9 @@ It orders partners by the same keys as `settle`, so it finds the same neighbours
 lowest row number as well as its box, which lets a search skip thousands of tied duplicates.
 """
 
-from typing import Any
-
 import numpy as np
 
-from pymoo_fs.scoring.jit import inlined, kernel
+from pymoo_fs.scoring.jit import Index, inlined, kernel
 from pymoo_fs.scoring.knn.settle import NO_KEY, NUMBER, enter, key_of
 
 _LEAF = 16
@@ -19,10 +17,8 @@ _START, _STOP, _CHILD, _LOWEST = range(4)  # a node's rows, its first child and 
 def build(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Reorder `points`, whose rows are (*coordinates, number, position), into nodes and boxes."""
     width = points.shape[1] - 2
-    nodes, boxes = (
-        np.empty((2 * len(points), 4), np.int32),
-        np.empty((2 * len(points), 2, width + 1)),
-    )
+    nodes = np.empty((2 * len(points), 4), np.int32)
+    boxes = np.empty((2 * len(points), 2, width + 1))
     nodes[0, _START], nodes[0, _STOP] = 0, len(points)
     node, n_nodes = 0, 1
     while node < n_nodes:
@@ -55,8 +51,8 @@ def build(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @inlined
 def _lowest_key(
-    points: np.ndarray, query: Any, nodes: np.ndarray, boxes: np.ndarray, node: Any
-) -> Any:
+    points: np.ndarray, query: Index, nodes: np.ndarray, boxes: np.ndarray, node: Index
+) -> Index:
     total = 0.0
     for f in range(points.shape[1] - 2):
         value = points[query, f]
@@ -69,7 +65,7 @@ def query(
     points: np.ndarray,
     nodes: np.ndarray,
     boxes: np.ndarray,
-    layout: Any,
+    layout: tuple[np.ndarray, ...],
     out: np.ndarray,
     part: int,
     parts: int,
@@ -77,11 +73,9 @@ def query(
     """Write the numbers of each query row's neighbours to `out`."""
     _, begin, end = layout
     width, k = points.shape[1] - 2, out.shape[1]
-    keys, stack, bounds = (
-        np.empty(k, np.int64),
-        np.empty(len(nodes), np.uint32),
-        np.empty(len(nodes), np.int64),
-    )
+    keys = np.empty(k, np.int64)
+    stack = np.empty(len(nodes), np.uint32)
+    bounds = np.empty(len(nodes), np.int64)
     for q in range(
         np.uint32(len(points) * part // parts), np.uint32(len(points) * (part + 1) // parts)
     ):

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pymoo_fs.scoring.jit import step
 from pymoo_fs.scoring.linear.lapack import back_substitute, fortran, forward_substitute
-from pymoo_fs.scoring.linear.loops import add_multiple, dot, step
+from pymoo_fs.scoring.linear.loops import add_multiple, dot
 
 # A pivot is the share of a column's sum of squares that the columns before it leave unexplained.
 _ZERO_PIVOT = 5e-13  # up to here it is rounding noise

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pymoo_fs.scoring.jit import inlined, kernel
-from pymoo_fs.scoring.linear.loops import add_multiple, dot, step
+from pymoo_fs.scoring.jit import inlined, kernel, step
+from pymoo_fs.scoring.linear.loops import add_multiple, dot
 from pymoo_fs.scoring.linear.products import product, product_with_transpose
 from pymoo_fs.scoring.linear.softmax import softmax
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pymoo_fs.scoring.jit import kernel
+from pymoo_fs.scoring.jit import kernel, step
 from pymoo_fs.scoring.linear.base import LinearPredictor
 from pymoo_fs.scoring.linear.blocks import Blocks
 from pymoo_fs.scoring.linear.cholesky import Cutoff, solve_penalised, solve_truncated
 from pymoo_fs.scoring.linear.lapack import column_products
-from pymoo_fs.scoring.linear.loops import add_multiple, dot, step
+from pymoo_fs.scoring.linear.loops import add_multiple, dot
 from pymoo_fs.scoring.linear.scatter import (
     Design,
     all_scatters,

@@ -15,6 +15,7 @@ from numba.extending import get_cython_function_address
 from pymoo_fs.scoring.jit import inlined
 from pymoo_fs.scoring.simd import intrinsic
 
+ZERO, ONE = np.float32(0), np.float32(1)  # factors for the routines in single precision
 _ROUTINES = {
     "blas": ("dsyrk", "dtrmm", "dtrsv", "sgemm", "sgemv", "ssyrk"),
     "lapack": ("dpotrf", "dpstrf", "dtrtri", "spotrf", "strtri"),

@@ -6,15 +6,13 @@ rows run out, a tile repeats the last one.
 
 import numpy as np
 
-from pymoo_fs.scoring.jit import inlined
-from pymoo_fs.scoring.linear.lapack import fortran
-from pymoo_fs.scoring.linear.loops import step
+from pymoo_fs.scoring.jit import inlined, step
+from pymoo_fs.scoring.linear.lapack import ONE, ZERO, fortran
 from pymoo_fs.scoring.simd import load, multiply_add, repeat, store
 
 LANES = 16  # five such sums about fill the registers
 _DEPTH = 26  # so many rows of the matrix are read side by side
 _SPAN = 1024  # so many columns of a tile's rows stay in the fastest cache
-_ZERO, _ONE = np.float32(0), np.float32(1)
 
 
 def aligned(n_rows: int, n_columns: int) -> np.ndarray:
@@ -29,7 +27,7 @@ def product(A: np.ndarray, B: np.ndarray, out: np.ndarray) -> None:
     """`out = A @ B`, where the width of B is a multiple of `LANES`."""
     (m, inner), n = A.shape, B.shape[1]
     if m == 1:
-        fortran("sgemv", "N", (n, inner, _ONE, B, n, A, 1, _ZERO, out, 1))
+        fortran("sgemv", "N", (n, inner, ONE, B, n, A, 1, ZERO, out, 1))
         return
     _clear(out)
     for begin in range(0, n, _SPAN):
@@ -56,7 +54,7 @@ def product_with_transpose(A: np.ndarray, B: np.ndarray, out: np.ndarray) -> Non
     """`out = A @ B.T`."""
     (m, inner), n = A.shape, len(B)
     if m == 1:
-        fortran("sgemv", "T", (inner, n, _ONE, B, inner, A, 1, _ZERO, out, 1))
+        fortran("sgemv", "T", (inner, n, ONE, B, inner, A, 1, ZERO, out, 1))
         return
     _clear(out)
     for begin in range(0, inner, _SPAN):

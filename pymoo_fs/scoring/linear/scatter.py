@@ -4,10 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from pymoo_fs.scoring.jit import kernel
+from pymoo_fs.scoring.jit import kernel, step
 from pymoo_fs.scoring.linear.blocks import Blocks
 from pymoo_fs.scoring.linear.lapack import row_products
-from pymoo_fs.scoring.linear.loops import add_multiple, step
+from pymoo_fs.scoring.linear.loops import add_multiple
 from pymoo_fs.scoring.linear.moments import Moments
 
 _MOST_CANCELLED = 200.0  # a difference may be this many times smaller than its terms

@@ -59,7 +59,7 @@ def _last_known(judge: HeldOut) -> Predictions:
     """
     rows, target = judge.rows, judge.rows.target
     assert rows.time is not None
-    ends = np.array([rows.time[train].max() for train, _ in judge.folds])[judge.fold_of]
+    ends = np.array([rows.time[train].max() for train, _ in judge.folds])[judge.folds.fold_of]
     if rows.groups is None:
         ends = np.maximum(ends, rows.time[judge.folds.rows] - rows.gap - 1)
     dates, date_of = np.unique(rows.time, return_inverse=True)

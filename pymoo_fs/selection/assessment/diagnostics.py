@@ -121,7 +121,7 @@ def prediction_table(predicted: Predictions, judge: HeldOut, positions: np.ndarr
     said = predicted.values[0] if truth.classes is None else truth.classes[predicted.values[0]]
     columns = {
         "row": positions[rows],
-        "fold": judge.fold_of,
+        "fold": judge.folds.fold_of,
         "actual": truth.labels,
         "prediction": said,
     }

@@ -31,7 +31,6 @@ class HeldOut:
     ) -> None:
         self.rows, self.folds, self.truth = rows, folds, rows.target.take(folds.rows)
         self.metric = Metric(scoring, estimator, rows.target, folds)
-        self.fold_of = np.repeat(np.arange(len(folds)), folds.sizes)
         self._tests = [rows.take(test) for _, test in folds]
 
     def respond(
@@ -42,12 +41,7 @@ class HeldOut:
 
     def test(self, models: Sequence[BaseEstimator], in_full: bool = False) -> "Tested":
         """What the score needs of the models; `in_full`, also their labels and probabilities."""
-        ranked = (
-            m
-            for m in ("predict_proba", "decision_function")
-            if all(hasattr(model, m) for model in models)
-        )
-        methods = {"predict", next(ranked, "predict")} if in_full else set()
+        methods = fullest_methods(*models) if in_full else set()
         parts = (self.respond(model, fold, methods) for fold, model in enumerate(models))
         return Tested(self, Predictions.joined(parts), models)
 
@@ -63,10 +57,10 @@ class HeldOut:
                     self.metric.on(positions).errors(tested.predicted.at(rows=positions))[0]
                 )
             return np.nan
-        folds, sizes = np.unique(self.fold_of[positions], return_counts=True)
+        folds, sizes = np.unique(self.folds.fold_of[positions], return_counts=True)
         scores = []
         for fold in folds:
-            rows = self.folds.rows[positions[self.fold_of[positions] == fold]]
+            rows = self.folds.rows[positions[self.folds.fold_of[positions] == fold]]
             X, target = take(self.rows.X, rows), self.rows.target.take(rows)
             scores.append(respond(tested.models[fold], X, target, set(), function).scores)
         return float(1 - np.average(np.ravel(scores), weights=sizes))  # type: ignore[arg-type]
@@ -82,11 +76,16 @@ class Tested:
 
     @cached_property
     def error(self) -> float:
-        metric = self.judge.metric
-        return float(metric.rounded(metric.errors(self.predicted))[0])
+        return self.judge.metric.error(self.predicted)
 
     def __call__(self, positions: np.ndarray) -> float:
         return self.judge.error_of_part(self, positions)
+
+
+def fullest_methods(*models: BaseEstimator) -> set[str]:
+    """`predict`, and the most telling further method that all of the models have."""
+    ranked = ("predict_proba", "decision_function", "predict")
+    return {"predict", next(m for m in ranked if all(hasattr(model, m) for model in models))}
 
 
 def class_scores(predicted: Predictions, n_classes: int) -> np.ndarray:

@@ -11,9 +11,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn import model_selection as splitters
 from sklearn.base import BaseEstimator, clone
 
+from pymoo_fs.kinds import Splitting, TableLike
 from pymoo_fs.messages import Notice, ParameterError, SampleNotice, UnseenValueNotice
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.problems.splits import DEFAULT_FOLDS, is_count
@@ -47,13 +49,13 @@ _AT_RANDOM = (
 
 def assess(
     selector: ParetoFeatureSelector,
-    X: Any,
-    y: Any,
-    groups: Any = None,
-    cv: Any = DEFAULT_FOLDS,
+    X: TableLike,
+    y: ArrayLike,
+    groups: ArrayLike | None = None,
+    cv: Splitting = DEFAULT_FOLDS,
     *,
-    sample_weight: Any = None,
-    time: Any = None,
+    sample_weight: ArrayLike | None = None,
+    time: ArrayLike | None = None,
     validation: tuple[Any, ...] | None = None,
     max_rows: int | None = MAX_ROWS,
 ) -> Assessment:
@@ -96,7 +98,11 @@ class Nested:
     """
 
     def __init__(
-        self, selector: ParetoFeatureSelector, prepared: Prepared, cv: Any, max_rows: int | None
+        self,
+        selector: ParetoFeatureSelector,
+        prepared: Prepared,
+        cv: Splitting,
+        max_rows: int | None,
     ) -> None:
         self._positions = positions = prepared.rows.sample(max_rows, prepared.seed, class_floor=10)
         if len(positions) < len(prepared.rows):
@@ -174,11 +180,11 @@ def _assessment(
     )
 
 
-def _outer(inner: Any, cv: Any) -> Any:
+def _outer(inner: Splitting, cv: Splitting) -> Splitting:
     """A number of outer folds follows the selector's kind of split."""
     if not is_count(cv) or is_count(inner) or isinstance(inner, _AT_RANDOM):
         return cv
-    outer = copy.copy(inner)
+    outer: Any = copy.copy(inner)
     if hasattr(outer, "n_splits"):
         outer.n_splits = cv or DEFAULT_FOLDS
     return outer

@@ -110,10 +110,8 @@ class Assessment:
         if self.n_minority is not None and 2 * self.n_minority < min(FEW, self.n_units):
             evidence += f", with only {self.n_minority} in the second largest class"
         if self.leaks and self.error < self.dummy_error:
-            names, verb = (
-                first_of(list(map(repr, self.leaks)), 4),
-                "gives" if len(self.leaks) == 1 else "each give",
-            )
+            names = first_of(list(map(repr, self.leaks)), 4)
+            verb = "gives" if len(self.leaks) == 1 else "each give"
             return Verdict(
                 "caution",
                 [

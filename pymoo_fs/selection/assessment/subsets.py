@@ -78,4 +78,4 @@ def _error(judge: HeldOut, parts: Sequence[Predictions | None]) -> float:
     known = [part for part in parts if part is not None]
     if len(known) < len(parts):
         return np.nan
-    return float(judge.metric.rounded(judge.metric.errors(Predictions.joined(known)))[0])
+    return judge.metric.error(Predictions.joined(known))

@@ -64,7 +64,7 @@ class Jackknife:
             time = rows.time[folds.rows]
             count = np.clip(np.ptp(time) // (3 * max(rows.gap, 1)), len(folds), _MOST_STRETCHES)
             self._blocks.append((stats.rankdata(time, "min") - 1).astype(int) * count // len(time))
-        self._folds = np.repeat(np.arange(len(folds)), folds.sizes)
+        self._folds = folds.fold_of
         self._is_nested, self._class_shares = len(folds) > 1, None
         if (
             rows.target.n_classes

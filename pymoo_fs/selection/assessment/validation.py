@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pymoo_fs.kinds import Table
 from pymoo_fs.messages import ParameterError, counted, first_of
-from pymoo_fs.problems.inputs import Table, as_column, as_table, column_names
+from pymoo_fs.problems.inputs import as_column, as_table, column_names
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.scoring import Folds
 from pymoo_fs.selection.assessment.findings import Fitted, held_out_findings
@@ -36,7 +37,7 @@ def as_cohort(validation: Any, prepared: Prepared) -> Cohort:
     """The cohort's rows, checked before any search and coded as the training rows are."""
     if not (isinstance(validation, tuple | list) and len(validation) in (2, 3)):
         raise ParameterError("{validation} must be (X, y) or (X, y, groups)")
-    X, y, groups = (*validation, None)[:3]
+    (X, y), groups = validation[:2], validation[2] if len(validation) == 3 else None
     X, known = as_table(X), prepared.rows
     offered = ~np.isin(np.arange(known.X.shape[1]), list(prepared.excluded))
     picker = ColumnPicker(offered).fit(known.X)

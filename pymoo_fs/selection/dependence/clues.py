@@ -2,15 +2,16 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
 from pymoo_fs.data.aside import UNORDERED, written_dates
 from pymoo_fs.data.dates import AmbiguousDatesError
+from pymoo_fs.kinds import Table
 from pymoo_fs.messages import Notice
-from pymoo_fs.problems.inputs import Table, column_names, date_columns
+from pymoo_fs.problems.inputs import column_names, date_columns
 
 _CALENDAR = ("year", "quarter", "month", "week", "day", "hour")
 _MAY_BE_DATES = re.compile("date|time", re.IGNORECASE)
@@ -21,13 +22,13 @@ _HEAD = 200  # rows
 class Clue(NamedTuple):
     """Values for each row, and the positions of the columns that they come from.
 
-    The parts of a calendar, such as the month, are features as well.
+    A calendar has the names of its `parts`, such as the month, which are features as well.
     """
 
     name: str
     values: pd.Series
     columns: tuple[int, ...] = ()
-    is_calendar: bool = False
+    parts: tuple[str, ...] = ()
 
 
 def _levels(X: pd.DataFrame) -> list[Clue]:
@@ -40,12 +41,12 @@ def _levels(X: pd.DataFrame) -> list[Clue]:
     ]
 
 
-def _columns(X: pd.DataFrame, pattern: re.Pattern[str] | None = None) -> list[Clue]:
-    """The columns that are not numbers, and those with such a name."""
+def _columns(X: pd.DataFrame, is_wanted: Callable[[str, bool], object]) -> list[Clue]:
+    """The columns that are wanted by their name, and by whether they hold text or dates."""
     return [
         Clue(name, X.iloc[:, c].reset_index(drop=True), (c,))
         for c, (name, dtype) in enumerate(zip(column_names(X).tolist(), X.dtypes, strict=True))
-        if dtype.kind in "MO" or (pattern and pattern.search(name))
+        if is_wanted(name, dtype.kind in "MO")
     ]
 
 
@@ -53,8 +54,8 @@ def date_clues(X: Table) -> list[Clue]:
     """All that can put the rows in order of time."""
     if not isinstance(X, pd.DataFrame):
         return []
-    found = []
-    for clue in _columns(X, _MAY_BE_DATES) + _levels(X):
+    found, columns = [], _columns(X, lambda name, is_text: is_text or _MAY_BE_DATES.search(name))
+    for clue in columns + _levels(X):
         try:
             is_typed = date_columns(clue.values.to_frame())
             dates = clue.values if is_typed else written_dates(clue.values, clue.name)
@@ -70,7 +71,7 @@ def _calendar(X: pd.DataFrame) -> list[Clue]:
 
     A year that many rows share is more often a feature, such as that of a car.
     """
-    named = _columns(X, re.compile("|".join(_CALENDAR), re.IGNORECASE)) + _levels(X)
+    named = _columns(X, lambda name, _: name.lower() in _CALENDAR) + _levels(X)
     by_unit = {clue.name.lower(): clue for clue in named}
     if "year" not in by_unit:
         return []
@@ -80,8 +81,9 @@ def _calendar(X: pd.DataFrame) -> list[Clue]:
     if 0 not in numbers:
         return []
     order = numbers.groupby(list(numbers)).ngroup()
-    name, columns = ", ".join(p.name for p in parts), sum((p.columns for p in parts), ())
-    return [Clue(name, order, columns, True)] if order.nunique() >= 0.9 * len(X) else []
+    names, columns = tuple(p.name for p in parts), sum((p.columns for p in parts), ())
+    is_distinct = order.nunique() >= 0.9 * len(X)
+    return [Clue(", ".join(names), order, columns, names)] if is_distinct else []
 
 
 def _as_counts(values: pd.Series) -> pd.Series:
@@ -97,10 +99,9 @@ def subject_clues(X: Table, but: Sequence[Clue] = ()) -> list[Clue]:
     """Besides the columns: the index, and what names such as "P07_visit2" have in common."""
     if not isinstance(X, pd.DataFrame):
         return []
-    taken = {name for clue in but for name in clue.name.split(", ")}
-    levels, words = (
-        [c for c in clues if c.name not in taken] for clues in (_levels(X), _columns(X))
-    )
+    taken = {name for clue in but for name in clue.parts or [clue.name]}
+    levels = [clue for clue in _levels(X) if clue.name not in taken]
+    words = _columns(X, lambda name, is_text: is_text and name not in taken)
     stems = [
         Clue(
             f"{c.name} less its last part",

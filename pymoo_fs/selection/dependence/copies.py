@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pymoo_fs.kinds import Table
 from pymoo_fs.problems.categories import categorical_columns
-from pymoo_fs.problems.inputs import Table
 from pymoo_fs.scoring import take
 
 _MOST_CHECKED = 500  # repeated rows

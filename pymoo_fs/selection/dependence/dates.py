@@ -43,11 +43,9 @@ class Timeline:
 
     def gap(self) -> int:
         """The number of dates over which the target resembles itself, within bounds."""
-        rows_per_date, longest, gap = (
-            len(self._order) / self._n_dates,
-            self._n_dates * _LONGEST_GAP,
-            1,
-        )
+        rows_per_date = len(self._order) / self._n_dates
+        longest = self._n_dates * _LONGEST_GAP
+        gap = 1
         while gap < longest and any(
             self._correlation(y, round(gap * rows_per_date)) for y in self._targets
         ):

@@ -73,6 +73,11 @@ class Plan(NamedTuple):
     subjects: pd.Series | None
 
 
+class _Found(NamedTuple):
+    verdict: Subjects
+    clue: Clue
+
+
 def plan_split(
     rows: Rows,
     is_feature: np.ndarray,
@@ -93,24 +98,23 @@ def plan_split(
     dates = date_clues(rows.X) if look else []
     withheld, sentences = dict[int, str](), []
 
-    found, clue = None, None
-    if look and not has_groups:
-        found, clue = _subjects(rows, examined, is_feature, dates, rng)
-    if found and clue and found.certain:
-        withheld = dict.fromkeys(clue.columns, "subject")
-        is_feature = is_feature & ~np.isin(np.arange(len(is_feature)), clue.columns)
-        rows = replace(rows, groups=subject_codes(clue.values))
+    found = _subjects(rows, examined, is_feature, dates, rng) if look and not has_groups else None
+    if found and found.verdict.certain:
+        withheld = dict.fromkeys(found.clue.columns, "subject")
+        is_feature = is_feature & ~np.isin(np.arange(len(is_feature)), found.clue.columns)
+        rows = replace(rows, groups=subject_codes(found.clue.values))
     if not has_time and (dated := _dates(rows, examined, is_feature, dates, rng)):
         time, rows = dated.name, replace(rows, time=dated.values.to_numpy())
-        withheld |= dict.fromkeys(() if dated.is_calendar else dated.columns, "dates")
-    if found and clue and not found.certain:
+        withheld |= dict.fromkeys(() if dated.parts else dated.columns, "dates")
+    if found and not found.verdict.certain:
         if rows.time is None:
-            rows = replace(rows, groups=subject_codes(clue.values))
+            rows = replace(rows, groups=subject_codes(found.clue.values))
         else:  # in a series, it is more likely a month or a year
-            found, clue = None, None
+            found = None
     if rows.groups is not None:
-        subject = clue.name if clue else subject
-        sentences.append(_subject_sentence(rows, subject, found))
+        subject = found.clue.name if found else subject
+        sentences.append(_subject_sentence(rows, subject, found.verdict if found else None))
+
     kinds = ["subjects"] * (rows.groups is not None) + ["time"] * (rows.time is not None)
 
     if look and not has_groups and (groups := _with_copies(rows, is_feature)) is not None:
@@ -134,7 +138,8 @@ def plan_split(
         " and ".join(kinds) or "rows", " ".join(sentences), subject, time, rows.gap, is_given
     )
     is_found = rows.groups is not None and not has_groups
-    return Plan(replace(rows, are_groups_found=is_found), split, withheld, clue and clue.values)
+    subjects = found.clue.values if found else None
+    return Plan(replace(rows, are_groups_found=is_found), split, withheld, subjects)
 
 
 def _subjects(
@@ -143,10 +148,10 @@ def _subjects(
     is_feature: np.ndarray,
     dates: list[Clue],
     rng: np.random.Generator,
-) -> tuple[Subjects, Clue] | tuple[None, None]:
+) -> _Found | None:
     """The likeliest subjects among all that is not a date."""
     if sparse.issparse(rows.X):
-        return None, None
+        return None
     names, is_examined = Names(rows.X), np.ones(len(is_feature), bool)
     if len(names) > _MOST_COLUMNS:  # fractions name nobody, and some of them show who is alike
         top = as_numbers(take(rows.X, examined[:10]))
@@ -166,11 +171,12 @@ def _subjects(
         rng,
     )
     if found is None:
-        return None, None
+        return None
     if found.column >= len(columns):
-        return found, others[found.column - len(columns)]
+        return _Found(found, others[found.column - len(columns)])
     c = int(columns[found.column])
-    return found, Clue(names.at(c), pd.DataFrame(take(rows.X, columns=[c])).iloc[:, 0], (c,))
+    values = pd.DataFrame(take(rows.X, columns=columns[[found.column]])).iloc[:, 0]
+    return _Found(found, Clue(names.at(c), values, (c,)))
 
 
 def _subject_sentence(rows: Rows, name: str | None, found: Subjects | None) -> str:
