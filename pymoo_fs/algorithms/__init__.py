@@ -6,6 +6,7 @@ from pymoo_fs.algorithms.baselines.random_search import RandomSearch
 from pymoo_fs.algorithms.bmsgo import BMSGO, MSGO
 from pymoo_fs.algorithms.core.adapter import MultiObjective, SingleObjective
 from pymoo_fs.algorithms.core.base import Members, Phase, Search
+from pymoo_fs.algorithms.core.lifecycle import state
 from pymoo_fs.algorithms.guided import Guided
 from pymoo_fs.algorithms.gwo_srs import GWOSRS
 from pymoo_fs.algorithms.ibbo import IBBO
@@ -32,4 +33,5 @@ __all__ = [
     "algorithm_names",
     "get_algorithm",
     "register_algorithm",
+    "state",
 ]
