@@ -41,7 +41,7 @@ def _factorize(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     if isinstance(values := column.array, pd.Categorical):
         codes, levels = values.codes, values.categories
     else:
-        codes, levels = pd.factorize(values)
+        codes, levels = pd.factorize(column)
     names = [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in levels.tolist()]
     return codes, [*names, ""]
 

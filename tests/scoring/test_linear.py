@@ -273,6 +273,19 @@ def test_memory_grows_with_the_table(model, shape):
     assert peak < 25 * X.nbytes if is_long else peak < 5 * X.nbytes
 
 
+def test_the_default_logistic_regression_is_compiled():
+    assert isinstance(predictor_for(trial_of(LogisticRegression(), *table())), base.LinearPredictor)
+
+
+@pytest.mark.skipif(not hasattr(LOGISTIC, "alpha"), reason="needs scikit-learn 1.10")
+def test_a_logistic_penalty_given_as_alpha():
+    model = LogisticRegression(alpha=3.0, solver="newton-cholesky", tol=1e-12)
+    assert_as_scikit_learn(trial_of(model, *table()))
+    for other in ({"alpha": 0}, {"C": 2.0}):
+        trial = trial_of(clone(model).set_params(**other), *table())
+        assert type(predictor_for(trial)) is EstimatorPredictor
+
+
 class OwnRidge(Ridge):
     pass
 

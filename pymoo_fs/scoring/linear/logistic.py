@@ -27,6 +27,12 @@ def _padded(by_row: np.ndarray) -> np.ndarray:
     return padded
 
 
+def _strength(model: BaseEstimator) -> float:
+    """The penalty's weight, which scikit-learn 1.10 takes as `alpha` or 1 / `C`; 0 if as both."""
+    alpha, C = getattr(model, "alpha", 1.0), getattr(model, "C", "deprecated")
+    return alpha if C == "deprecated" else (alpha == 1) / C
+
+
 class Penalised(NamedTuple):
     X: np.ndarray  # [column, row]
     penalties: np.ndarray  # [fold, column]
@@ -50,15 +56,16 @@ class LogisticPredictor(LinearPredictor[Penalised]):
     @classmethod
     def reproduces(cls, model: BaseEstimator, blocks: Blocks) -> bool:
         is_l2 = getattr(model, "penalty", "l2") in ("l2", "deprecated") and not model.l1_ratio
-        is_plain = model.fit_intercept and not model.dual and model.solver != "liblinear"
-        return bool(is_l2 and is_plain and np.isfinite(model.C) and model.max_iter > 0)
+        is_primal = getattr(model, "dual", False) in (False, "deprecated")
+        is_plain = model.fit_intercept and is_primal and model.solver != "liblinear"
+        return bool(is_l2 and is_plain and _strength(model) > 0 and model.max_iter > 0)
 
     def work(self, size: float) -> float:
         return max(_PRODUCTS * super().work(size) - _INTERPRETED_WORK, 0)
 
     def summarise(self, blocks: Blocks, used: np.ndarray) -> Penalised:
         columns, scales = self.columns_and_scales(blocks, used)
-        penalties = 1 / (self.model.C * scales**2)
+        penalties = _strength(self.model) / scales**2
         if self.n_outputs > 1:
             # A fold of two classes gets the binary model, whose w is shared out as -w/2 and w/2.
             penalties[(blocks.counts > 0).sum(axis=1) == 2] *= 2
