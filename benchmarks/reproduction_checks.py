@@ -1,45 +1,82 @@
 """Tests of the explanations that docs/reproduction.md gives for gaps from published accuracies.
 
-PYMOO_FS_DATA=FOLDER python benchmarks/reproduction_checks.py
+    PYMOO_FS_DATA=FOLDER python benchmarks/reproduction_checks.py [CHECK ...]
+
+Each check changes one thing in a paper's protocol, and prints mean accuracies (sizes).
 """
 
-from pathlib import Path
-from typing import Any
+import argparse
+import warnings
+from dataclasses import replace
 
-import numpy as np
 import pandas as pd
+from reproduce import PUBLISHED, figure, line_up, suite
+from reproduction_plan import FEWER_RUNS
 
-from pymoo_fs import FeatureSelectionProblem
 from pymoo_fs.data import load_dataset
-from pymoo_fs.study import read_lineup, read_suite, run_study
-
-ROOT = Path(__file__).parents[1]
+from pymoo_fs.study import run_study
 
 
-def runs_of(paper: str, name: str, algorithm: Any = None, **settings: Any) -> pd.DataFrame:
-    """Five runs under a paper's protocol, by default of its own algorithm."""
-    problem = [e for e in read_suite(ROOT / "problems" / f"{paper}.toml") if e["name"] == name]
-    algorithm = algorithm or read_lineup(ROOT / "algorithms" / f"{paper}.toml")[0]
-    return run_study(problem, [algorithm], runs=5, **settings).runs
+def runs_of(paper, name, algorithm=None, **changes):
+    """The runs of a paper's own algorithm on one of its sets, with some changes to either."""
+    (problem,) = (entry for entry in suite(paper) if entry["name"] == name)
+    problem["runs"] = FEWER_RUNS[paper].get(name, problem["runs"])
+    return run_study([problem | changes], [algorithm or line_up(paper)[0]]).runs
 
 
-def main() -> None:
-    for name in ("breast_cancer_ljubljana", "liver_disorders"):
-        best = 1 - runs_of("ncobl_mofsa", name, "exhaustive").error.mean()
-        print(f"{name}: the best of all subsets has accuracy {best:.3f}")
+def own(paper, **parameters):
+    return line_up(paper)[0] | parameters
 
-    for paper in ("bmsgo", "gwo_srs"):
-        accuracies = (1 - runs_of(paper, "exactly").error).round(3).tolist()
-        print(f"exactly: the runs of {paper} have accuracies {accuracies}")
 
-    unscaled = 1 - runs_of("gwo_srs", "clean1", scale=None).error.mean()
-    print(f"clean1: without scaling, GWO-SRS reaches {unscaled:.3f}")
+def mean(runs):
+    return figure(1 - runs.error.mean(), runs["size"].mean())
 
-    semeion = load_dataset("semeion")
-    labels = pd.get_dummies(semeion.y).to_numpy()
-    problem = FeatureSelectionProblem(np.c_[semeion.X, labels[:, :9]], labels[:, 9])
-    accuracy = 1 - problem.evaluate(np.ones(problem.n_var, bool))[0]
-    print(f"semeion, with its last label column as the class and 265 features: {accuracy:.3f}")
+
+def best_of_all_subsets():
+    """What no search can beat, under NCOBL-MOFSA's protocol."""
+    for name in ("breast_cancer_ljubljana", "liver_disorders", "primary_tumor", "lymphography"):
+        yield name, mean(runs_of("ncobl_mofsa", name, "exhaustive", evals=2**18))
+    yield "hepatitis", mean(runs_of("ncobl_mofsa", "hepatitis", "exhaustive", evals=2**19))
+
+
+def semeion_with_labels():
+    """Nine of the ten label columns become features, and the tenth the class."""
+    data = load_dataset("semeion")
+    labels = pd.get_dummies(data.y, prefix="digit", dtype=float)
+    data = replace(data, X=data.X.join(labels.iloc[:, :9]), y=labels.iloc[:, 9].astype(int))
+    yield "v-bmsgo", mean(runs_of("bmsgo", "semeion", data=data))
+
+
+def without_repulsion():
+    """GWO-SRS where it does better here than in its paper."""
+    for name in ("waveform", "krvskp", "exactly"):
+        yield name, mean(runs_of("gwo_srs", name, own("gwo_srs", repulsion="none")))
+
+
+def bit_rules():
+    """V-bmSGO under both readings of its transfer rule, on the sets that have all their runs."""
+    published = pd.DataFrame(PUBLISHED["bmsgo"]["v-bmsgo"], ["accuracy", "size"]).T
+    published = published.drop(list(FEWER_RUNS["bmsgo"]))
+    yield f"published, on {len(published)} sets", figure(*published.mean())
+    for rule in ("flip", "set"):
+        runs = (runs_of("bmsgo", name, own("bmsgo", rule=rule)) for name in published.index)
+        yield rule, mean(pd.concat(runs))
+
+
+CHECKS = {
+    check.__name__: check
+    for check in (best_of_all_subsets, semeion_with_labels, without_repulsion, bit_rules)
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("checks", nargs="*", default=list(CHECKS), help=", ".join(CHECKS))
+    warnings.simplefilter("ignore", UserWarning)
+    for name in parser.parse_args().checks:
+        print(f"\n{name}: {CHECKS[name].__doc__}")
+        for case, result in CHECKS[name]():
+            print(f"  {case}: {result}", flush=True)
 
 
 if __name__ == "__main__":
