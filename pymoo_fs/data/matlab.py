@@ -21,7 +21,8 @@ def read_mat(path: Path, options: Options) -> Source:
     from scipy.io import loadmat
 
     with failing_as("The file is not a readable MAT file of version 7 or older"):
-        variables = {name: value for name, value in loadmat(path).items() if name[:2] != "__"}
+        content = loadmat(path, spmatrix=False)
+    variables = {name: value for name, value in content.items() if name[:2] != "__"}
     notices: list[str] = []
     shapes = {name: value.shape for name, value in variables.items()}
     x_name, y_name = _choose(shapes, notices, labelled=options.schema is None)

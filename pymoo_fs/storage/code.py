@@ -74,6 +74,8 @@ class _Walk:
                 name: member
                 for name, member in vars(definition).items()
                 if isinstance(member, _METHODS) or not name.startswith(("__", "_abc_"))
+                # Lazy annotations close over the class's whole dict, which gains caches in use.
+                if not name.startswith("__annotate")
             }
             return [definition.__bases__, self._without_state(members)]
         code, scope = read(definition.__code__), definition.__globals__

@@ -30,7 +30,7 @@ def _padded(by_row: np.ndarray) -> np.ndarray:
 def _strength(model: BaseEstimator) -> float:
     """The penalty's weight, which scikit-learn 1.10 takes as `alpha` or 1 / `C`; 0 if as both."""
     alpha, C = getattr(model, "alpha", 1.0), getattr(model, "C", "deprecated")
-    return alpha if C == "deprecated" else (alpha == 1) / C
+    return alpha if C == "deprecated" else (alpha == 1) / float(C)
 
 
 class Penalised(NamedTuple):

@@ -16,7 +16,7 @@ def scaler_and_model(estimator: BaseEstimator) -> tuple[BaseEstimator | None, Ba
     if (
         type(estimator) is not Pipeline
         or len(estimator.steps) not in (1, 2)
-        or estimator.transform_input
+        or estimator.transform_input not in (None, Pipeline([]).transform_input)
     ):
         return None, estimator
     *scalers, model = (step for _, step in estimator.steps)
