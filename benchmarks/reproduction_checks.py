@@ -10,17 +10,21 @@ import warnings
 from dataclasses import replace
 
 import pandas as pd
+from pymoo.core.problem import Problem
 from reproduce import PUBLISHED, figure, line_up, suite
 from reproduction_plan import FEWER_RUNS
 
 from pymoo_fs.data import load_dataset
 from pymoo_fs.study import run_study
+from pymoo_fs.study.sources import build_function
 
 
 def runs_of(paper, name, algorithm=None, **changes):
     """The runs of a paper's own algorithm on one of its sets, with some changes to either."""
     (problem,) = (entry for entry in suite(paper) if entry["name"] == name)
     problem["runs"] = FEWER_RUNS[paper].get(name, problem["runs"])
+    if "data" in changes:
+        del problem["name"]
     return run_study([problem | changes], [algorithm or line_up(paper)[0]]).runs
 
 
@@ -53,6 +57,27 @@ def without_repulsion():
         yield name, mean(runs_of("gwo_srs", name, own("gwo_srs", repulsion="none")))
 
 
+class Shifted(Problem):
+    """A function whose optimum lies halfway to the upper bounds, and not at the origin."""
+
+    def __init__(self, function):
+        super().__init__(n_var=function.n_var, xl=function.xl, xu=function.xu)
+        self.function = function
+
+    def _evaluate(self, X, out):
+        out["F"] = self.function.evaluate(X - self.xu / 2)
+
+
+def shifted_functions():
+    """Median values in IBBO's first experiment, with the optimum off the origin."""
+    for entry in suite("ibbo_functions")[:-1]:
+        name, bounds = entry["function"], entry.pop("bounds", None)
+        entry["function"] = Shifted(build_function(name, entry.pop("n_var"), bounds))
+        runs = run_study([entry], line_up("ibbo_functions")).runs
+        medians = runs.groupby("algorithm").value.median().sort_values()
+        yield name, ", ".join(f"{label} {value:.2g}" for label, value in medians.items())
+
+
 def bit_rules():
     """V-bmSGO under both readings of its transfer rule, on the sets that have all their runs."""
     published = pd.DataFrame(PUBLISHED["bmsgo"]["v-bmsgo"], ["accuracy", "size"]).T
@@ -65,7 +90,10 @@ def bit_rules():
 
 CHECKS = {
     check.__name__: check
-    for check in (best_of_all_subsets, semeion_with_labels, without_repulsion, bit_rules)
+    for check in (
+        *(best_of_all_subsets, semeion_with_labels, without_repulsion),
+        *(shifted_functions, bit_rules),
+    )
 }
 
 
