@@ -82,7 +82,7 @@ def get_algorithm(name: str, **parameters: Any) -> Search:
     """A new algorithm by its name, with its paper's defaults unless `parameters` says otherwise."""
     key = str(name).lower().replace("_", "-")
     if key not in REGISTRY:
-        close = get_close_matches(key, REGISTRY, n=1)
+        close = get_close_matches(key.replace("-iii", "3").replace("-ii", "2"), REGISTRY, n=1)
         hint = f"did you mean {close[0]!r}? " if close else ""
         raise ValueError(f"unknown algorithm {name!r}; {hint}the names are {', '.join(REGISTRY)}")
     return REGISTRY[key].build(**parameters)

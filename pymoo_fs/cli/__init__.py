@@ -3,14 +3,15 @@
 import gc
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
+from pymoo_fs import __version__
 from pymoo_fs.cli import demo, listings, predict, select, study
 from pymoo_fs.cli.console import friendly
 
 app = typer.Typer(
-    help="Fast, honest wrapper feature selection.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -25,6 +26,21 @@ for command in (
     listings.datasets,
 ):
     app.command()(friendly(command))
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"pymoo-fs {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Fast, honest wrapper feature selection."""
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _AS_IN_SELECT = [
     "task",
+    "positive",
     "max_features",
     *(n for n in READER_OPTIONS if n not in ("require", "time")),
 ]
@@ -112,19 +114,24 @@ def study(
                 progress=show,
                 **settings,
             )
+    except KeyboardInterrupt:
+        console.note("The finished runs are stored, and the same command does the rest.")
+        raise
     finally:
         if bar.live.is_started:
             bar.stop()
     _print(results)
-    console.out.print(
-        f"{len(results.runs)} runs, {results.reused} of them from the store. "
-        f"The report is {console.printable(out / 'report.html')}",
-        soft_wrap=True,
-    )
-    failures = results.failures.groupby(["problem", "algorithm", "cause"], sort=False).seed
-    for (problem, algorithm, cause), seeds in failures:
-        line = f"Failed: {algorithm} on {problem}, seeds {seeds.tolist()}: {cause}"
-        console.err.print(console.printable(line))
+    if len(results.runs):
+        console.out.print(
+            f"{len(results.runs)} runs, {results.reused} of them from the store. "
+            f"The report is {console.printable(out / 'report.html')}",
+            soft_wrap=True,
+        )
+    seeds = defaultdict(list)
+    for run in results.failed:
+        seeds[f"{run.algorithm} on {run.case.name}", run.record].append(run.seed)
+    for (which, failure), listed in seeds.items():
+        console.err.print(console.printable(f"Failed: {which}, seeds {listed}: {failure}"))
     if len(results.failures) or results.missing:
         raise typer.Exit(1)
 

@@ -175,7 +175,10 @@ def _read(source: Source, schema: Schema, options: Options, rest: Iterable[Sourc
     remarks = converted.notices + _range_notices(X, schema)
     if (more := len(remarks) - _MOST_NOTICES) > 0:
         remarks[_MOST_NOTICES:] = [f"{more:,} more column(s) have such values."]
-    if (bare := X.isna().to_numpy().all(axis=1)).any():
+    gaps = X.isna().to_numpy()
+    if not gaps.all() and (blank := X.columns[gaps.all(axis=0)].tolist()):
+        remarks.append(f"No row has a value in {listing(blank)}, so the predictions are poorer.")
+    if (bare := gaps.all(axis=1)).any():
         remarks.append(
             f"{bare.sum():,} row(s) have no value in any of the columns that are used, from row "
             f"{frame.index[bare.argmax()]}."

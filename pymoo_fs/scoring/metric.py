@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from difflib import get_close_matches
 from inspect import signature
 from typing import Any, Self
 
@@ -23,6 +24,13 @@ Scoring = str | Callable[..., float] | None
 
 _METHODS = ("predict", "predict_proba", "decision_function")
 _ROW_AVERAGES = ("accuracy", "neg_brier_score")  # meaningful on a fold that lacks a class
+_SHORT_NAMES = {
+    "auc": "roc_auc",
+    "mcc": "matthews_corrcoef",
+    "mae": "neg_mean_absolute_error",
+    "mse": "neg_mean_squared_error",
+    "rmse": "neg_root_mean_squared_error",
+}
 
 
 class _Replay(StandIn):
@@ -207,6 +215,14 @@ def _labels_for(scoring: Scoring, target: Target) -> np.ndarray | None:
     return target.classes if is_fit else np.arange(target.n_classes)
 
 
+def _accepts(scorer: Callable[..., float], **keywords: None) -> bool:
+    try:
+        signature(scorer).bind(None, None, None, **keywords)
+    except TypeError:
+        return False
+    return True
+
+
 def _check(scoring: Scoring, target: Target) -> None:
     if not isinstance(scoring, str):
         if not callable(scoring):
@@ -217,13 +233,21 @@ def _check(scoring: Scoring, target: Target) -> None:
             "y_true" in signature(scoring).parameters and needs_the_model(scoring)
         ):
             raise ParameterError("{scoring} is a metric; give make_scorer({})", score_name(scoring))
-        if target.weights is not None:
-            try:
-                signature(scoring).bind(None, None, None, sample_weight=None)
-            except TypeError:
-                raise ParameterError("{scoring} must take {sample_weight} as a keyword") from None
+        if not _accepts(scoring):
+            raise ParameterError(
+                "{scoring} must take (estimator, X, y); for a function of the true and the "
+                "predicted values, give make_scorer({})",
+                score_name(scoring),
+            )
+        if target.weights is not None and not _accepts(scoring, sample_weight=None):
+            raise ParameterError("{scoring} must take {sample_weight} as a keyword")
     elif scoring not in get_scorer_names():
-        raise ParameterError("{scoring} is unknown; give a scikit-learn scorer", scoring=scoring)
+        close = get_close_matches(_SHORT_NAMES.get(scoring.lower(), scoring), get_scorer_names(), 1)
+        raise ParameterError(
+            "{scoring} is unknown; give a scikit-learn scorer{}",
+            f", such as {close[0]!r}" if close else "",
+            scoring=scoring,
+        )
     elif scoring in (CLASSIFICATION if target.classes is None else REGRESSION):
         raise ParameterError(
             "{scoring} does not suit {}; change it or {task}", target.task, scoring=scoring

@@ -19,14 +19,19 @@ def check_enough_rows(rows: Rows, settings: Settings) -> None:
     if count < _LEAST_TO_SEARCH:
         raise DataError(f"The table has only {found}; a search needs {_LEAST_TO_SEARCH} rows.")
     are_given = not rows.are_groups_found  # groups that were found get as many folds as they can
+    fitting = [
+        k for k in range(2, min(folds, units + 1)) if _nests(k, units) or not settings.assess
+    ]
+    cure = f"Lower --folds to {fitting[-1]}." if fitting else "Lower --folds."
     if are_given and units < folds:
-        raise DataError(f"The table has only {found}, too few for {folds} folds. Lower --folds.")
+        raise DataError(f"The table has only {found}, too few for {folds} folds. {cure}")
     if not settings.assess:
         return
     if count < _LEAST_TO_ASSESS:
         cause = f"it has {found}, and needs {_LEAST_TO_ASSESS} rows"
-    elif are_given and units - math.ceil(units / folds) < folds:
+    elif are_given and not _nests(folds, units):
         cause = f"it has {found}, too few for --folds {folds} inside each of {folds} folds"
+        cause += f"; lower it to {fitting[-1]}" if fitting else ""
     elif rows.target.classes is not None and _is_nearly_one_class(rows.target.values, rows.units):
         cause = f"without one {'row' if rows.groups is None else 'group'}, only one class is left"
     else:
@@ -35,6 +40,11 @@ def check_enough_rows(rows: Rows, settings: Settings) -> None:
         f"The table is too small to hold rows out from the search: {cause}. "
         "--no-assess selects without estimating the error."
     )
+
+
+def _nests(folds: int, units: int) -> bool:
+    """Whether each training set can be split into as many folds again."""
+    return units - math.ceil(units / folds) >= folds
 
 
 def _is_nearly_one_class(classes: np.ndarray, unit_of: np.ndarray) -> bool:

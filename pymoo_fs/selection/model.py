@@ -138,7 +138,7 @@ def check_rows(estimator: BaseEstimator, n_rows: int) -> None:
     model = getattr(bare(estimator), "regressor", bare(estimator))
     if not isinstance(model, KernelELM | KernelRidge):
         return
-    why = "{estimator} holds a matrix of rows x rows, and "
+    why = "{estimator} is a kernel model, which holds a matrix of rows x rows, and "
     if n_rows > MAX_KERNEL_ROWS:
         raise ParameterError(why + "takes at most {:,} rows, not {:,}", MAX_KERNEL_ROWS, n_rows)
     try:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pymoo_fs.messages import Notice, ParameterError
-from pymoo_fs.selection.selection import FILES, FilePath, Selection
+from pymoo_fs.selection.selection import FilePath, Selection, report_files
 from pymoo_fs.storage.files import check_csv, check_outputs, csv_bytes, write_files
 
 
@@ -21,8 +21,10 @@ class Outputs(NamedTuple):
         for name, given in self._asdict().items():
             if given is not None:
                 path = Path(given).expanduser().absolute()
-                files = [path / file for file in FILES] if name == "out" else [path]
-                check_outputs(name, files, inputs)
+                if name == "out":
+                    files = report_files(path, inputs)
+                else:
+                    check_outputs(name, files := [path], inputs)
                 if name == "predictions":
                     check_csv(name, path)
                 if path in taken:

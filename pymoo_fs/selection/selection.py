@@ -22,7 +22,7 @@ from pymoo_fs.selection.assessment import Assessment
 from pymoo_fs.selection.final_model import FinalModel
 from pymoo_fs.selection.result import Result
 from pymoo_fs.selection.result_json import from_json, to_json
-from pymoo_fs.storage.files import check_outputs, csv_bytes, text_bytes, write_files
+from pymoo_fs.storage.files import STUDY_REPORT, check_outputs, csv_bytes, text_bytes, write_files
 
 FORMAT = 1
 FILES = ("front.csv", "report.html", "result.json")
@@ -107,8 +107,7 @@ class Selection:
 
     def write(self, folder: FilePath) -> None:
         """Write report.html, front.csv and result.json, all or none. They hold no rows."""
-        paths = [Path(folder).expanduser() / name for name in FILES]
-        check_outputs("out", paths, self._inputs)
+        paths = report_files(folder, self._inputs)
         front = pd.DataFrame(map(asdict, self.result.front_with_pick))
         front.insert(2, "recommended", [names == self.selected for names in front["features"]])
         front["features"] = front["features"].map(" | ".join)
@@ -144,6 +143,15 @@ class Selection:
         # In a frame, the page's styles leave the notebook alone.
         style, page = "width: 100%; height: 46rem; border: 0", html.escape(self.to_html())
         return f'<iframe sandbox title="Report" style="{style}" srcdoc="{page}"></iframe>'
+
+
+def report_files(folder: FilePath, inputs: tuple[Path, ...]) -> list[Path]:
+    """Where `Selection.write` writes, unless an input or a study's report would be lost."""
+    _, report, _ = paths = [Path(folder).expanduser().absolute() / name for name in FILES]
+    check_outputs("out", paths, inputs)
+    if report.exists() and STUDY_REPORT in report.read_bytes():
+        raise ParameterError("{out}: {} is a study's, and would be replaced.", str(report))
+    return paths
 
 
 def load_selection(path: FilePath) -> Selection:

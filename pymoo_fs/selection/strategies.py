@@ -88,11 +88,11 @@ def _with_model_choice(searcher: Searcher, seconds: float | None) -> tuple[Resul
     )
     n_evals = total and total - total // 2 * is_shared
     found = {"knn": search_under(searcher, "knn", knn, n_evals, seconds, n_searches=2)}
-    searcher.budget = searcher.n_evals * (1 + is_shared)
     try:
         if is_shared and not searcher.interrupted:
             n_evals = searcher.n_evals if searcher.timed_out else total and total // 2
             found["linear"] = search_under(searcher, "linear", linear, n_evals, seconds, 2)
+        searcher.budget = searcher.n_evals
         if not searcher.interrupted:
             masks = {name: picks.by_rule["auto"].mask for name, (_, picks) in found.items()}
             pick = ModelChoice(linear, knn).with_subset(

@@ -14,6 +14,7 @@ import pyarrow.csv
 
 from pymoo_fs.messages import ParameterError
 
+STUDY_REPORT = b"<title>Feature selection study</title>"  # a selection's has the same file name
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _LONG = 20_000  # rows
 

@@ -63,7 +63,9 @@ def _are_numbers(values: list[float] | list[list[float]], *shape: int) -> bool:
 def _is_whole(run: Record) -> bool:
     objectives = len(run["scale"])
     return (
-        _are_numbers([run["n_evals"], run["generations"], run["seconds"]], 3)
+        _are_numbers(
+            [run["n_evals"], run["generations"], run["seconds"], run.get("pop_size", 0)], 4
+        )
         and _are_numbers(run["scale"], objectives)
         and _are_numbers(run["trace"], len(run["trace"]), 1 + objectives)
         and run["notes"] == list(map(str, run["notes"]))

@@ -17,10 +17,9 @@ from pymoo_fs.kinds import Table
 from pymoo_fs.problems.inputs import Names, as_table, column_names
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.problems.space import SubsetSpace
-from pymoo_fs.scoring.metric import own_positive
+from pymoo_fs.scoring.metric import own_positive, score_name
 from pymoo_fs.selection.dependence import plan_split
 from pymoo_fs.storage.fingerprint import fingerprint
-from pymoo_fs.storage.released import last_as_positive
 from pymoo_fs.study.entries import (
     beside,
     blaming,
@@ -154,10 +153,9 @@ def _of_dataset(dataset: Dataset, protocol: Protocol, are_runs_given: bool) -> C
         protocol = protocol if are_runs_given else replace(protocol, runs=folds)
         if protocol.runs % folds:
             notices.append(f"{protocol.runs} runs do not hold out all {folds} folds equally often.")
-    shape = {"Rows": f"{len(rows):,}", "Features": f"{len(features):,}"}
     return Case(
         name=dataset.name,
-        facts=shape | protocol.facts("rows" if rows.groups is None else "groups"),
+        facts=_facts(rows, protocol),
         features=features.tolist(),
         notices=notices,
         weight=float(protocol.fitness_weight),
@@ -168,6 +166,17 @@ def _of_dataset(dataset: Dataset, protocol: Protocol, are_runs_given: bool) -> C
         protocol=protocol,
         rows=rows,
     )
+
+
+def _facts(rows: Rows, protocol: Protocol) -> dict[str, str]:
+    target, (n_rows, n_features) = rows.target, rows.X.shape
+    score = score_name(protocol.scoring or ("accuracy" if target.n_classes else "r2"))
+    if isinstance(protocol.scoring, str | None):
+        score = score.removeprefix("neg_") if score.startswith("neg_") else f"1 - {score}"
+    facts = {"Rows": f"{n_rows:,}", "Features": f"{n_features:,}", "Error": score}
+    if target.n_classes == 2:
+        facts["Positive class"] = str(target.positive_label)
+    return facts | protocol.facts("rows" if rows.groups is None else "groups")
 
 
 def _notices(X: Table, dataset: Dataset, rows: Rows, protocol: Protocol) -> list[str]:
@@ -207,13 +216,10 @@ def _rows(X: Table, dataset: Dataset, protocol: Protocol) -> Rows:
         sample_weight=dataset.weights,
         task=protocol.task,
         estimator=protocol.instance,
-        positive=(positive := own_positive(protocol.scoring)),
+        positive=own_positive(protocol.scoring) if protocol.positive is None else protocol.positive,
     )
     if isinstance(X, pd.DataFrame) and all(dtype.kind in "biuf" for dtype in X.dtypes):
         rows = replace(rows, X=X.to_numpy(float, na_value=np.nan))  # a wide frame is slow to slice
-    if positive is None and protocol.scoring not in _ABOUT_ONE_CLASS:
-        # It only names the class of some metrics, which must mean the same in all stored runs.
-        rows = replace(rows, target=replace(rows.target, positive=last_as_positive(rows.target)))
     if not protocol.drop_duplicates:
         return rows
     if sparse.issparse(X):

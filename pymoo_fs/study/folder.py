@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pymoo_fs.messages import ParameterError
-from pymoo_fs.storage.files import check_outputs, text_bytes, write_files
+from pymoo_fs.storage.files import STUDY_REPORT, check_outputs, text_bytes, write_files
 from pymoo_fs.study.cases import Case
 from pymoo_fs.study.metrics import METRICS, OTHER_TABLES, TABLE_KINDS, score_columns
 from pymoo_fs.study.outline import Outline
@@ -14,7 +14,7 @@ _LIST = "tables/.written"
 _SIGNS = {
     "runs.csv": b"problem,algorithm,seed,n_evals,",
     "failures.csv": b"problem,algorithm,seed,cause",
-    "report.html": b"<footer>Made by pymoo_fs ",
+    "report.html": STUDY_REPORT,
 }
 # The first release kept no list of its files.
 _FIRST_TESTED = "(test_error|test_hv|fitness|hv|igd|size)"
@@ -64,6 +64,11 @@ class StudyFolder:
             rf"|figures/(ranks|across|(problem|sensitivity)-\d+-.*)-({metrics})\.pdf"
         )
         self._refuse_losses(["runs.csv", "report.html", *self._present(possible)], cases)
+
+    def add(self, files: Mapping[str, bytes], cases: Iterable[Outline]) -> None:
+        """Write some files, and leave the others."""
+        self._refuse_losses(files, cases)
+        write_files({self.path / name: content for name, content in files.items()})
 
     def replace(self, files: Mapping[str, bytes], cases: Iterable[Outline]) -> None:
         """Write a study's files, and then remove those of an earlier one that are left."""

@@ -99,6 +99,8 @@ def _entrants(entry: dict[str, Any]) -> Iterator[Entrant]:
     label, name, grid = pop_label(entry), entry.pop("name"), entry.pop("grid", {})
     if isinstance(name, Algorithm):
         entrant = _of_instance(name, is_varied=bool(entry or grid))
+    elif str(name).endswith(".py"):
+        raise ValueError(f"name the algorithm in the file too, as in {name}:CLASS")
     elif ":" in str(name):
         entrant = _of_class(str(name))
     else:

@@ -49,11 +49,12 @@ METRICS = {
     "value": Column("Best value", exact=True),
 }
 TESTED = ("test_error", "test_hv", "fitness", "hv", "igd", "size", "value")
+OF_ONE_CLASS = ("precision", "recall", "f1", "specificity")  # if there are two classes
 
 IDENTITY = ["problem", "algorithm", "seed"]
 BEFORE_METRICS = [*IDENTITY, "n_evals", "generations", "few_generations"]
 AFTER_METRICS = ["test_all_features_error", "test_dummy_error", "features"]
-OTHER_TABLES = ["ranks", "friedman", "algorithms"]
+OTHER_TABLES = ["ranks", "friedman", "algorithms", "protocols"]
 TABLE_KINDS = ("_paper", "_tests", "_wins")
 
 
@@ -73,5 +74,7 @@ def check_names(names: Iterable[str], taken: Iterable[str] = METRICS) -> None:
     for name in names:
         if not (isinstance(name, str) and re.fullmatch(r"[a-z][a-z0-9_]{0,59}", name)):
             raise ValueError(f"a metric's name takes a-z, digits and '_', unlike {name!r}")
+        if name in METRICS or f"test_{name}" in METRICS:
+            raise ValueError(f"the name {name!r} is kept for a metric that studies report unasked")
         if {name, f"test_{name}"} & used or name.startswith("test_") or name.endswith(TABLE_KINDS):
             raise ValueError(f"the name {name!r} is kept for a column or table; choose another")

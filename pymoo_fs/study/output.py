@@ -41,11 +41,9 @@ def write_study(study: Study, folder: str | Path, test: str = "signed_rank") -> 
         images[section].append(image(figure, cell(description)))
         figure.set_layout_engine("none")  # it is laid out now, which takes half of the time
         files[f"figures/{name}.pdf"] = figure_bytes(figure, "pdf")
-    protocols = pd.DataFrame({"Problem": case.name} | case.facts for case in study.cases.values())
     page = render(
         "study/templates/report.html",
         study=study,
-        protocols=protocols.fillna(""),
         overviews={name: overview(study, name) for name in filter(study.runs_on, study.cases)},
         papers=papers,
         images=images,

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pymoo_fs.study.latex import LINE_CHARACTERS, fitted, latex_text, tabular
-from pymoo_fs.study.metrics import Column
+from pymoo_fs.study.metrics import OF_ONE_CLASS, Column
 from pymoo_fs.study.results import Study
 from pymoo_fs.study.statistics import ALPHA, check_test, denoised
 from pymoo_fs.study.tables import cell, markdown_lines, markdown_text
@@ -28,10 +28,13 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class PaperTable:
-    """`body` and `foot` have each row's entries by its label. `caption` has a gap for a label."""
+    """`body` and `foot` have each row's entries by its label.
+
+    `caption` comes in pieces, because a label may be mathematics.
+    """
 
     name: str
-    caption: str
+    caption: list[str]
     header: list[str]
     body: dict[str, list[Entry]]
     foot: dict[str, list[Entry]]
@@ -49,8 +52,7 @@ class PaperTable:
         return [[list(map(escape, self.header))], *rows]
 
     def legend(self, escape: Callable[[str], str] = cell) -> str:
-        before, gap, after = map(str.strip, self.caption.partition("{}"))
-        return " ".join(map(escape, [before, self.header[1], after] if gap else [before]))
+        return " ".join(map(escape, filter(None, self.caption)))
 
     def to_frame(self) -> pd.DataFrame:
         (header,), body, foot = self.sections()
@@ -136,17 +138,20 @@ def paper_table(study: Study, metric: str | None = None, test: str = "signed_ran
     }
     counts = study.runs.dropna(subset=metric).groupby(["problem", "algorithm"]).size()
     runs = " to ".join(map(str, sorted({counts.min(), counts.max()})))
-    caption = (
-        f"{column.title}: mean ± standard deviation over {runs} run{'s' * (runs != '1')}. "
-        f"{'Higher' if column.higher_is_better else 'Lower'} is better, and the best is bold."
-    )
+    caption = [
+        f"{column.title}: mean ± standard deviation over {runs} run{'s' * (runs != '1')}.",
+        f"{'Higher' if column.higher_is_better else 'Lower'} is better, and the best is bold.",
+        *_shared_facts(study, metric, body),
+    ]
     foot = {}
     if marks:
-        caption += (
-            " The marks +, = and - say that an algorithm is better than, not shown to differ from, "
-            f"or worse than {{}} (Wilcoxon {test.replace('_', '-')} test with Holm's correction, "
-            f"p < {ALPHA}). {study.power_notices.get(test, '')}"
-        )
+        caption += [
+            "The marks +, = and - say that an algorithm is better than, not shown to differ from, "
+            "or worse than",
+            study.algorithms[0],
+            f"(Wilcoxon {test.replace('_', '-')} test with Holm's correction, p < {ALPHA}).",
+            study.power_notices.get(test, ""),
+        ]
         given = [[entry.mark for entry in entries] for entries in zip(*body.values(), strict=True)]
         totals = ("/".join(str(own.count(mark)) for mark in "+=-") for own in given[1:])
         foot["Total +/=/-"] = [Entry(""), *map(Entry, totals)]
@@ -157,6 +162,19 @@ def paper_table(study: Study, metric: str | None = None, test: str = "signed_ran
             foot[title] = [Entry(cell(rank, 2), "", rank == ranks.min()) for rank in ranks]
     header = ["Function" if metric == "value" else "Data set", *study.algorithms]
     return PaperTable(metric, caption, header, body, foot, study.math)
+
+
+def _shared_facts(study: Study, metric: str, problems: Iterable[str]) -> Iterator[str]:
+    """What a reader must know of the protocol, as far as the problems agree on it."""
+    wanted = ["Error"] * metric.endswith("error") + ["Model", "Held out", "Budget"]
+    if metric.removeprefix("test_") in OF_ONE_CLASS:
+        wanted.insert(0, "Positive class")
+    for fact in wanted:
+        values = {study.cases[problem].facts.get(fact) for problem in problems}
+        if len(values) > 1:
+            yield f"{fact}: by problem."
+        elif value := values.pop():
+            yield f"{fact}: {value}."
 
 
 def _entries(

@@ -44,7 +44,7 @@ class Protocol:
         front: Whether a run is judged by the front of all that it "evaluated", or by that of its
             final "population". Every run stores both.
         metrics: Further scorers for each run's subset: their names, or a dict of scorers by name.
-        task, scoring, scale, max_features, costs: As for `FeatureSelectionProblem`.
+        task, scoring, positive, scale, max_features, costs: As for `FeatureSelectionProblem`.
     """
 
     runs: int = 10
@@ -58,6 +58,7 @@ class Protocol:
     estimator: BaseEstimator | str | Mapping[str, object] | None = None
     task: str = "auto"
     scoring: Scoring = None
+    positive: object = None
     scale: str | None = "auto"
     max_features: int | None = None
     seed: int = 1

@@ -52,8 +52,9 @@ class Study:
         self.cases = {run.case.name: run.case for run in ended}
         self.algorithms = [variant.label for variant in variants]
         self.columns = METRICS | score_columns(n for c in self.cases.values() for n in c.scores)
-        failed = [(*run.identity, *run.record) for run in ended if isinstance(run.record, Failure)]
-        self.failures = pd.DataFrame(failed, columns=[*IDENTITY, "cause"])
+        self.failed = [run for run in ended if isinstance(run.record, Failure)]
+        causes = [(*run.identity, run.record.cause) for run in self.failed]
+        self.failures = pd.DataFrame(causes, columns=[*IDENTITY, "cause"])
         finished = [run.judged() for run in ended if not isinstance(run.record, Failure)]
         self._finished = {run.identity: run for run in finished}
         self._by_problem: dict[str, dict[str, list[Run]]] = {name: {} for name in self.cases}
@@ -109,6 +110,8 @@ class Study:
 
     def front(self, problem: str, algorithm: str, seed: int) -> pd.DataFrame:
         """One run's subsets, smallest first, with their errors; or a function's best point."""
+        if algorithm not in self.algorithms:
+            raise ValueError(f"algorithm must be one of {self.algorithms}, not {algorithm!r}")
         if (run := self._finished.get((problem, algorithm, seed))) is None:
             raise ValueError(f"no run of {algorithm!r} on {problem!r} with seed {seed} finished")
         return run.front()
@@ -164,18 +167,25 @@ class Study:
 
     @cached_property
     def settings(self) -> pd.DataFrame:
-        """Each algorithm's settings, and the range of its runs' evaluations and generations."""
+        """Each algorithm's settings, and the range of its runs' members and budgets."""
+        titles = {"pop_size": "Population", "n_evals": "Evaluations", "generations": "Generations"}
 
-        def span(label: str, column: str) -> str:
-            values = self.runs.loc[self.runs.algorithm == label, column]
-            ends = sorted({values.min(), values.max()}) if len(values) else []
+        def span(label: str, field: str) -> str:
+            records = (run.record for run in self._finished.values() if run.algorithm == label)
+            values = [record[field] for record in records if field in record]
+            ends = sorted({min(values), max(values)}) if values else []
             return " to ".join(f"{end:,}" for end in ends)
 
-        rows = [
-            (label, settings, span(label, "n_evals"), span(label, "generations"))
+        return pd.DataFrame(
+            {"Algorithm": label, "Settings": settings}
+            | {title: span(label, field) for field, title in titles.items()}
             for label, settings, *_ in self.variants
-        ]
-        return pd.DataFrame(rows, columns=["Algorithm", "Settings", "Evaluations", "Generations"])
+        )
+
+    @cached_property
+    def protocols(self) -> pd.DataFrame:
+        """Each problem's shape and protocol, in words."""
+        return pd.DataFrame({"Problem": c.name} | c.facts for c in self.cases.values()).fillna("")
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -191,7 +201,7 @@ class Study:
                 [(m, r.blocks, r.p_value, r.critical_difference) for m, r in self.rankings.items()],
                 columns=["metric", "blocks", "friedman_p", "critical_difference"],
             )
-        return tables | {"algorithms": self.settings}
+        return tables | {"algorithms": self.settings, "protocols": self.protocols}
 
     @cached_property
     def power_notices(self) -> dict[str, str]:

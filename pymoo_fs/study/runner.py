@@ -9,6 +9,7 @@ from typing import Any
 import joblib
 
 from pymoo_fs.messages import FailedRunsNotice, visible
+from pymoo_fs.storage.files import csv_bytes
 from pymoo_fs.storage.store import Record, Store
 from pymoo_fs.study.cases import load_cases
 from pymoo_fs.study.folder import StudyFolder
@@ -105,7 +106,10 @@ def run_study(
 
     ended = [Run(p.case, p.label, p.trial.seed, p.trial.key, outcomes[p.trial.key]) for p in plan]
     study = Study(ended, variants, missing, reused=len(distinct) - len(to_do))
-    if folder is not None:
+    if folder is not None and study.runs.empty and (folder / "runs.csv").exists():
+        if report:  # the tables of the study before are worth more than none
+            StudyFolder(folder).add({"failures.csv": csv_bytes(study.failures)}, cases)
+    elif folder is not None:
         if report:
             write_study(study, folder, test)
         index_study(study, folder)
@@ -118,7 +122,8 @@ def _warn_of_gaps(study: Study) -> None:
         warnings.warn(FailedRunsNotice("{} is left out. {}", name, why), stacklevel=3)
     if len(study.failures):
         text = "{} of {} runs failed, first {} on {} with seed {}: {}"
-        first = map(visible, study.failures.loc[0, ["algorithm", "problem", "seed", "cause"]])
+        run = study.failed[0]
+        first = map(visible, (run.algorithm, run.case.name, run.seed, run.record))
         notice = FailedRunsNotice(text, len(study.failures), len(study.ended), *first)
         warnings.warn(notice, stacklevel=3)
 

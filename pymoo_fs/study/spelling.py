@@ -40,7 +40,7 @@ def call(name: str, parameters: Mapping[str, Any]) -> str:
 def _parameters(value: Algorithm | Operator) -> dict[str, Any]:
     if isinstance(value, Search):
         shown = [field.name for field in fields(value) if field.repr]
-        return {name: getattr(value, name) for name in shown + ["patience"] * bool(value.patience)}
+        return {n: part for n in [*shown, "patience"] if (part := getattr(value, n)) is not None}
     # pymoo hands some of an algorithm's parameters on to its parts.
     owners = [getattr(value, part, value) for part in ("initialization", "mating")] + [value]
     known = {name: part for owner in owners for name, part in vars(owner).items()}

@@ -4,6 +4,8 @@ import time
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
+from traceback import walk_tb
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +14,11 @@ from pymoo.core.result import Result
 from pymoo.optimize import minimize
 
 from pymoo_fs.algorithms import Search
+from pymoo_fs.algorithms.core.adapter import SingleObjective
 from pymoo_fs.messages import UnseenValueNotice
 from pymoo_fs.problems import FeatureSelectionProblem
 from pymoo_fs.problems.rows import Rows
+from pymoo_fs.storage.fingerprint import is_installed
 from pymoo_fs.storage.store import Record
 from pymoo_fs.study.judging import Judging
 from pymoo_fs.study.protocol import Protocol
@@ -34,13 +38,22 @@ class Trial:
 
 
 class Failure(NamedTuple):
-    """What a run gives instead of a record."""
+    """What a run gives instead of a record. `place` is the last line of the user's that ran."""
 
     cause: str
+    place: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.cause} ({self.place})" if self.place else self.cause
 
     @classmethod
     def of(cls, error: BaseException) -> "Failure":
-        return cls(f"{type(error).__name__}: {error}")
+        places = [
+            f"{Path(frame.f_code.co_filename).name}, line {line}"
+            for frame, line in walk_tb(error.__traceback__)
+            if not is_installed(frame.f_globals.get("__name__", ""))
+        ]
+        return cls(f"{type(error).__name__}: {error}", *places[-1:])
 
 
 DIED = Failure("its process died, perhaps for lack of memory")
@@ -78,9 +91,15 @@ def _search(problem: Problem, trial: Trial) -> tuple[Result, Record]:
     return result, {
         "n_evals": result.algorithm.ledger.n_eval,
         "generations": result.algorithm.completed_generations,
+        "pop_size": _pop_size(result.algorithm),
         "seconds": time.perf_counter() - start,
         "trace": result.trace.tolist(),
     }
+
+
+def _pop_size(search: Search) -> int:
+    """As the run settled it. A wrapped pymoo algorithm has its own."""
+    return len(search.pop) if isinstance(search, SingleObjective) else int(search.pop_size)
 
 
 def _on_rows(rows: Rows, trial: Trial) -> Record:

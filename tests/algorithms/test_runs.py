@@ -10,7 +10,7 @@ from pymoo.termination import get_termination
 from sklearn.datasets import load_breast_cancer, load_wine
 
 from pymoo_fs import FeatureSelectionProblem
-from pymoo_fs.algorithms import GWOSRS, IBBO, MHGS, NCOBLMOFSA, get_algorithm
+from pymoo_fs.algorithms import GWOSRS, IBBO, MHGS, NCOBLMOFSA, Phase, Search, get_algorithm
 from pymoo_fs.algorithms.baselines.exhaustive import nth_subsets
 
 
@@ -126,3 +126,18 @@ def test_tell_refuses_what_was_not_asked(wine):
 def test_unknown_name_suggests_one():
     with pytest.raises(ValueError, match="did you mean 'gwo-srs'"):
         get_algorithm("gwosrs")
+
+
+def test_moves_that_give_no_positions_are_reported():
+    class Faulty(Search):
+        move: object
+
+        def phases(self):
+            return [Phase(self.move, self.replace)]
+
+    X = np.random.default_rng(0).random((30, 4))
+    problem = FeatureSelectionProblem(X, X[:, 0] > 0.5)
+    with pytest.warns(UserWarning, match="Faulty proposed positions that are NaN"):
+        minimize(problem, Faulty(move=lambda: np.full((20, 4), np.nan)), ("n_eval", 40))
+    with pytest.raises(TypeError, match="returned None"):
+        minimize(problem, Faulty(move=lambda: None), ("n_eval", 40))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from pymoo_fs import __version__
 from pymoo_fs.algorithms import algorithm_names
 from pymoo_fs.cli.demo import LINE_UP
 from pymoo_fs.cli.select_options import OPTIONS
@@ -55,3 +56,7 @@ def test_example_table_is_what_its_script_makes():
     made = runpy.run_path(str(ROOT / "examples" / "make_patients.py"))["patients"]()
     kept = pd.read_csv(ROOT / "examples" / "patients.csv", parse_dates=["visit_date"])
     pd.testing.assert_frame_equal(kept, made, check_dtype=False)
+
+
+def test_version(command):
+    assert command("--version").stdout == f"pymoo-fs {__version__}\n"

@@ -64,3 +64,10 @@ def test_samples_as_columns(command, table, tmp_path):
     assert "  a\n  b\n" in command("select", genes, *options).stdout
     said = pd.read_csv(io.StringIO(command("predict", tmp_path / "m", genes).stdout), index_col=0)
     assert (said.prediction == named.outcome).mean() > 0.95
+
+
+def test_a_column_that_came_empty_is_named(select, command, table, tmp_path):
+    model, new = tmp_path / "model.npz", tmp_path / "new.csv"
+    select("--save", model, "--no-assess", "--model", "knn")
+    table.assign(b=np.nan).to_csv(new, index=False)
+    assert "No row has a value in 'b'" in command("predict", model, new).stderr

@@ -204,3 +204,14 @@ def test_files_as_published(name, options, shape, dropped, command, data_folder)
     assert list(found["dropped"]) == dropped
     assert found["search_error"] < found["dummy_error"]
     assert 0 < found["held_out_error"] < 1
+
+
+def test_a_mistyped_label_does_not_ruin_the_auc(result, table):
+    table.loc[0, "outcome"] = "wel"
+    assert result(frame=table)["assessment"]["auc"] > 0.95
+
+
+@pytest.mark.parametrize("folds", [5, 4, 3])
+def test_few_groups_are_told_the_folds_that_they_allow(folds, select, table):
+    frame = table.assign(site=np.arange(90) % 4)
+    assert " to 2." in select("--groups", "site", "--folds", folds, frame=frame).stderr

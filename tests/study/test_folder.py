@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pymoo_fs import select_features
 from pymoo_fs.study import run_study
 
 QUICK = {"runs": 1, "evals": 10}
@@ -69,3 +70,18 @@ def test_dependent_rows_are_pointed_out_and_split_as_told():
     study = run_study((X, who % 2), "random", **QUICK)
     assert "'tag' look like those of one subject" in " ".join(study.notices)
     assert study.cases["data"].rows.groups is None
+
+
+def test_a_study_and_a_selection_keep_off_each_others_report(toy, tmp_path):
+    table = pd.DataFrame(toy[0]).add_prefix("f").assign(target=toy[1])
+    options = {"target": "target", "model": "knn", "evals": 10, "assess": False}
+    selection = select_features(table, out=tmp_path / "selection", **options)
+    run_study(toy, "random", out=tmp_path / "study", **QUICK)
+    before = contents(tmp_path)
+    with pytest.raises(ValueError, match="is not a study's"):
+        run_study(toy, "random", out=tmp_path / "selection", **QUICK)
+    with pytest.raises(ValueError, match="is a study's"):
+        select_features(table, out=tmp_path / "study", **options)
+    with pytest.raises(ValueError, match="is a study's"):
+        selection.write(tmp_path / "study")
+    assert contents(tmp_path) == before

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from pymoo.algorithms.soo.nonconvex.de import DE
 
-from pymoo_fs.study import Math, Study, paper_table
+from pymoo_fs.study import Math, Study, paper_table, run_study
 from pymoo_fs.study.latex import latex_text, to_latex
 from pymoo_fs.study.outline import Outline, Variant
 from pymoo_fs.study.runs import Run
@@ -94,3 +95,27 @@ def test_tables_of_16_algorithms_compile_and_fit_the_page(large, tmp_path):
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
     log = subprocess.check_output(command, cwd=tmp_path)
     assert b"Overfull" not in log and b"too large" not in log
+
+
+def test_recall_is_of_the_rarer_class_or_the_named_one_and_the_caption_says_which(toy):
+    X, y = toy[0], np.where(toy[0][:, 0] + toy[0][:, 5] > 1.3, "died", "survived")
+    own, named = (
+        run_study((X, y), "random", runs=1, evals=5, positive=p) for p in (None, "survived")
+    )
+    assert own.runs.test_recall[0] == named.runs.test_specificity[0] < named.runs.test_recall[0]
+    assert "Positive class: died." in paper_table(own, "test_recall").legend()
+    assert "Positive class: survived." in paper_table(named, "test_f1").legend()
+
+
+def test_captions_give_the_protocol_as_far_as_problems_share_it(toy):
+    problems = {"classes": toy, "quantity": (toy[0], toy[0][:, 0])}
+    study = run_study(problems, "random", runs=2, evals=5, outer_cv=2)
+    legend = paper_table(study).legend()
+    assert "Error: by problem. Model: 5-NN. Held out: 2 folds. Budget: 5 evaluations." in legend
+    assert study.tables["protocols"].Error.tolist() == ["1 - accuracy", "1 - r2"]
+
+
+def test_settings_give_the_population_that_a_run_chose(toy):
+    study = run_study(toy, ["prdh", "ibbo", DE(pop_size=7)], runs=1, evals=40)
+    assert study.settings.Population.tolist() == ["10", "20", "7"]
+    assert "None" not in study.settings.Settings[0]

@@ -85,13 +85,24 @@ class Brittle(RandomSearch):
 
 def test_a_failing_run_is_reported_and_tried_again(study):
     for reused in (0, 5):
-        with pytest.warns(UserWarning, match="1 of 6 runs failed.*it broke"):
+        with pytest.warns(UserWarning, match="1 of 6 runs failed.*it broke .test_store.py, line"):
             result = study(algorithms=[Brittle(), "ibbo"], runs=3)
         assert result.failures.to_numpy().tolist() == [
             ["data", "Brittle", 2, "RuntimeError: it broke"]
         ]
         assert (len(result.runs), result.reused) == (5, reused)
     assert result.compare().runs.tolist() == [2]
+
+
+def test_a_study_in_which_every_run_fails_leaves_the_tables_of_the_last(study, tmp_path):
+    study(runs=1, report=True)
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    with pytest.warns(UserWarning, match="1 of 1 runs failed"):
+        study(algorithms=[Brittle()], runs=1, seed=2, report=True)
+    assert tmp_path / "tables/hv.csv" in before
+    assert all(path.read_bytes() == content for path, content in before.items())
+    assert "it broke" in (tmp_path / "failures.csv").read_text()
+    assert len(load_study(tmp_path).runs) == 1
 
 
 def test_fingerprints_follow_content():
@@ -113,7 +124,7 @@ def test_a_file_with_any_field_damaged_is_run_again(study, tmp_path):
     (path,) = (tmp_path / "store").iterdir()
     stored, store = json.loads(path.read_text()), Store(tmp_path / "store")
     whole = {name: value for name, value in stored["run"].items() if name != "population"}
-    damaged = [{k: v for k, v in whole.items() if k != name} for name in whole]
+    damaged = [{k: v for k, v in whole.items() if k != n} for n in whole.keys() - {"pop_size"}]
     damaged += [whole | {name: value} for name in whole for value in ("x", [None] * 2, {"a": "b"})]
     damaged += [whole | {name: whole[name][1:]} for name in ("front", "masks", "test_errors")]
     for run in [*damaged, whole | {"chosen": 99}, whole | {"population": {}}, whole]:

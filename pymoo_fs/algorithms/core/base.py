@@ -1,5 +1,6 @@
 """The base class of every algorithm: what a search sees and the steps that most of them share."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any, ClassVar
@@ -12,6 +13,7 @@ from pymoo_fs.algorithms.core.ledger import Subset
 from pymoo_fs.algorithms.core.lifecycle import Batch, Phase, PhasedAlgorithm, state
 from pymoo_fs.algorithms.core.members import Members
 from pymoo_fs.indicators import WEIGHT, weighted_fitness
+from pymoo_fs.messages import Notice
 from pymoo_fs.problems import FeatureSelectionProblem
 
 __all__ = ["Members", "Phase", "Search", "is_test_function", "state"]
@@ -153,13 +155,18 @@ class Search(PhasedAlgorithm):
 
     def _enter(self, phase: Phase) -> np.ndarray:
         self.movers = np.arange(len(self.members) if self._has_begun else 0)
-        return phase.propose()
+        if (X := phase.propose()) is None:
+            raise TypeError(f"{phase.propose.__qualname__} returned None, and not positions")
+        return X
 
     def _prepare(self, X: np.ndarray) -> Batch:
         if X.dtype == bool:
             masks = self.problem.space.repair(X, self.rng)
             return Batch(masks.copy(), masks)
         X = X.clip(self.low, self.high)
+        if np.isnan(X.min()):
+            text = "{} proposed positions that are NaN; look for 0 / 0 or inf - inf in its moves."
+            warnings.warn(Notice(text, type(self).__name__), stacklevel=1)
         return Batch(
             X, self.problem.space.repair(X > 0.5, self.rng) if self.on_subsets else X.copy()
         )

@@ -85,10 +85,11 @@ def probability_scores(
     """The AUC and the Brier score of the pooled predictions, with their intervals."""
     truth, found = judge.truth, dict[str, Any]()
     weights = np.ones(len(truth)) if truth.weights is None else truth.weights
-    present = np.unique(truth.values)
+    present, counts = np.unique(truth.values, return_counts=True)
     if len(present) > 1 and not (predicted.proba is None and predicted.decision is None):
         scores = class_scores(predicted, truth.n_classes)
-        classes = present[1:] if len(present) == 2 else present[:30]
+        # One row, such as a mistyped label, would weigh as much in the mean as a whole class.
+        classes = present[1:] if len(present) == 2 else present[counts >= min(2, counts.max())][:30]
 
         def shortfall(rows: np.ndarray) -> float:
             areas = [
