@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import pandas as pd
 from pymoo.core.problem import Problem
-from reproduce import PUBLISHED, figure, line_up, suite
+from reproduce import PUBLISHED, figure, line_up, rescored, suite
 from reproduction_plan import FEWER_RUNS
 
 from pymoo_fs.data import load_dataset
@@ -25,7 +25,8 @@ def runs_of(paper, name, algorithm=None, **changes):
     problem["runs"] = FEWER_RUNS[paper].get(name, problem["runs"])
     if "data" in changes:
         del problem["name"]
-    return run_study([problem | changes], [algorithm or line_up(paper)[0]]).runs
+    study = run_study([problem | changes], [algorithm or line_up(paper)[0]])
+    return study.runs.assign(error=rescored(study)) if paper == "ibbo" else study.runs
 
 
 def own(paper, **parameters):
@@ -55,6 +56,12 @@ def without_repulsion():
     """GWO-SRS where it does better here than in its paper."""
     for name in ("waveform", "krvskp", "exactly"):
         yield name, mean(runs_of("gwo_srs", name, own("gwo_srs", repulsion="none")))
+
+
+def untuned_classifier():
+    """IBBO with the kernel ELM's defaults, in place of the settings chosen for the set."""
+    for name in ("9_tumors", "meter_c"):
+        yield name, mean(runs_of("ibbo", name, estimator="kernel-elm", scale="standard"))
 
 
 class Shifted(Problem):
@@ -92,7 +99,7 @@ CHECKS = {
     check.__name__: check
     for check in (
         *(best_of_all_subsets, semeion_with_labels, without_repulsion),
-        *(shifted_functions, bit_rules),
+        *(untuned_classifier, shifted_functions, bit_rules),
     )
 }
 

@@ -70,12 +70,14 @@ def select(
     finally:
         if bar.live.is_started:
             bar.stop()
-    # First the screen, so that a full disk does not cost the user the result.
-    if json:
-        typer.echo(selection.to_json(), nl=False)
-    else:
-        show(selection.result)
-    outputs.write(selection)
+    # A full disk must not cost the user the screen, nor a closed pipe the files.
+    try:
+        if json:
+            typer.echo(selection.to_json(), nl=False)
+        else:
+            show(selection.result)
+    finally:
+        outputs.write(selection)
     _say_where(selection, out, save)
     if job.interrupts.received:
         raise typer.Exit(128 + job.interrupts.received)  # as a shell reports a signal

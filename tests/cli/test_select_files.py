@@ -97,3 +97,12 @@ def test_input_is_never_overwritten(command, table, tmp_path):
     run = command("select", path, "--target", "last", "--out", tmp_path)
     assert "would overwrite the input" in run.stderr
     assert path.read_bytes() == before
+
+
+def test_a_closed_pipe_does_not_cost_the_files(select, tmp_path, monkeypatch):
+    def closed(result):
+        raise BrokenPipeError
+
+    monkeypatch.setattr("pymoo_fs.cli.select_screen.show", closed)
+    assert select("--save", tmp_path / "model.npz", "--no-assess").exit_code == 1
+    assert (tmp_path / "model.npz").is_file()

@@ -58,7 +58,7 @@ def test_a_reported_study_keeps_its_labels(released):
 
 @pytest.mark.parametrize(("name", "estimator"), [("knn", None), ("logistic", LogisticRegression())])
 def test_a_checkpoint(name, estimator, released, monkeypatch):
-    if pd.__version__ < "3" or (estimator and "alpha" in estimator().get_params()):
+    if pd.__version__ < "3" or (estimator and "alpha" in estimator.get_params()):
         pytest.skip("a checkpoint belongs to the versions of pandas and of the model")
     path, data = released / f"{name}.jsonl", read_table(released / "table.csv")
     lowest = min(json.loads(line)[1] for line in path.read_text().splitlines()[1:])
