@@ -17,6 +17,7 @@ _SHARPNESS, _PENALTY = 0.8, 0.25  # where the search for them starts
 _STEPS = (2.5, 6.0)  # its factors, and how many it may take each way
 _REACH = (3, 7)
 _JITTER = 1e-9
+_MARGIN = 100  # by which the penalty must outweigh a bound on rounding
 
 
 class _KernelRidge(Tunable):
@@ -106,12 +107,7 @@ class _KernelRidge(Tunable):
             system = matern(rows, rows) * roots * roots.T
             coefficients = roots * _solve(system, ridge, (Y - mean) * roots)
         else:
-            gram, sides = np.zeros((_CENTRES, _CENTRES)), np.zeros((_CENTRES, Y.shape[1]))
-            for rows in gen_batches(len(X), 4096):
-                weighted = basis.features(X[rows]) * roots[rows]
-                gram = gram + _gram(weighted)
-                sides = sides + weighted.T @ ((Y[rows] - mean) * roots[rows])
-            coefficients = blas.dtrsm(1.0, basis.root, _solve(gram, ridge, sides))
+            coefficients = basis.least_squares(X, roots, (Y - mean) * roots, ridge)
         factor, *offsets = self.calibration or (1.0, 0.0)
         offsets = offsets if len(offsets) == len(mean) else [0.0]  # a class may be absent here
         return Matern(basis.centres, basis.factor, factor * coefficients, factor * mean + offsets)
@@ -124,13 +120,38 @@ class _Basis:
         self.centres, self.factor = rows * factor, factor
 
     @cached_property
+    def kernel(self) -> np.ndarray:
+        return matern(self.centres, self.centres) + _JITTER * np.eye(len(self.centres))
+
+    @cached_property
     def root(self) -> np.ndarray:
-        system = matern(self.centres, self.centres) + _JITTER * np.eye(len(self.centres))
-        return lapack.dpotrf(system.T, overwrite_a=True)[0]
+        return lapack.dpotrf(self.kernel.T)[0]
+
+    def similarities(self, X: np.ndarray) -> np.ndarray:
+        return matern(X * self.factor, self.centres)
 
     def features(self, X: np.ndarray) -> np.ndarray:
-        similarities = matern(X * self.factor, self.centres)
-        return blas.dtrsm(1.0, self.root, similarities.T, trans_a=True, overwrite_b=True).T
+        return blas.dtrsm(1.0, self.root, self.similarities(X).T, trans_a=True, overwrite_b=True).T
+
+    def least_squares(
+        self, X: np.ndarray, roots: np.ndarray, Y: np.ndarray, ridge: float
+    ) -> np.ndarray:
+        """The centres' coefficients, for rows that are weighted by `roots`, as `Y` is already.
+
+        The similarities take half the work of the features, but square the condition number.
+        """
+        count, least_eigenvalue = len(self.centres), lapack.dpocon(self.root, 1.0)[0]
+        rounding = np.finfo(float).eps * count * np.square(roots).sum()
+        is_mild = ridge * least_eigenvalue > _MARGIN * rounding
+        gram, sides = np.zeros((count, count), order="F"), np.zeros((count, Y.shape[1]))
+        for rows in gen_batches(len(X), 4096):
+            weighted = (self.similarities if is_mild else self.features)(X[rows])
+            weighted *= roots[rows]
+            gram += _gram(weighted)
+            sides += weighted.T @ Y[rows]
+        if is_mild:
+            return lapack.dposv(gram + (ridge + _JITTER) * self.kernel.T, sides)[1]
+        return blas.dtrsm(1.0, self.root, _solve(gram, ridge, sides))
 
 
 def _gram(rows: np.ndarray) -> np.ndarray:

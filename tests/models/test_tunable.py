@@ -8,6 +8,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from pymoo_fs.models import kernel_ridge
 from pymoo_fs.models.boosting import BoostingClassifier, BoostingRegressor
 from pymoo_fs.models.calibration import fit_softmax
 from pymoo_fs.models.kernel_ridge import KernelRidgeClassifier, KernelRidgeRegressor
@@ -72,3 +73,14 @@ def test_calibration_finds_the_true_softmax():
 )
 def test_they_are_scikit_learn_estimators(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize(("width", "penalty"), [(12, 0.25), (12, 1e-4), (1, 0.25), (2, 1e-5)])
+def test_kernel_ridge_takes_its_short_cut_only_where_rounding_allows(width, penalty, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1300, width)).round(2)
+    y, weights = np.sin(X.sum(axis=1)) + rng.normal(0, 0.1, 1300), rng.random(1300)
+    model = KernelRidgeRegressor(sharpness=0.8, penalty=penalty, calibration=())
+    said = model.fit(X, y, weights).predict(X + 0.1)
+    monkeypatch.setattr(kernel_ridge, "_MARGIN", np.inf)
+    np.testing.assert_allclose(said, model.fit(X, y, weights).predict(X + 0.1), atol=1e-5)
