@@ -58,8 +58,8 @@ def fitted(table: str) -> str:
     )
 
 
-def to_latex(table: pd.DataFrame, math: Set[str] = frozenset()) -> str:
-    """A bare `tabular`. One with long texts is set small, and they share the rest of the line."""
+def to_latex(table: pd.DataFrame, math: Set[str] = frozenset(), is_wide: bool = False) -> str:
+    """A bare `tabular`. One that `is_wide` or has long texts is set small, to fit the line."""
     rows, numeric = as_text(table)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     long = [j for j, width in enumerate(widths) if width > _LONG_TEXT]
@@ -71,4 +71,4 @@ def to_latex(table: pd.DataFrame, math: Set[str] = frozenset()) -> str:
     text = tabular(
         "".join("r" if is_number else "l" for is_number in numeric), cells[:1], cells[1:]
     )
-    return f"{{\\scriptsize\n{fitted(text)}}}\n" if long else text
+    return f"{{\\scriptsize\n{fitted(text)}}}\n" if long or is_wide else text

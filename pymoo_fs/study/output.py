@@ -31,7 +31,8 @@ def write_study(study: Study, folder: str | Path, test: str = "signed_rank") -> 
         files.update({f"tables/{name}.{kind}": content for kind, content in kinds.items()})
 
     for name, table in study.tables.items():
-        add_table(name, table, to_markdown(table, study.math), to_latex(table, study.math))
+        latex = to_latex(table, study.math, is_wide=table is study.protocols)
+        add_table(name, table, to_markdown(table, study.math), latex)
     papers = {metric: paper_table(study, metric, test) for metric in study.metrics}
     for metric, paper in papers.items():
         add_table(f"{metric}_paper", paper.to_frame(), paper.to_markdown(), paper.to_latex())
