@@ -64,7 +64,8 @@ def to_latex(table: pd.DataFrame, math: Set[str] = frozenset(), is_wide: bool = 
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     long = [j for j, width in enumerate(widths) if width > _LONG_TEXT]
     rest = 1 - sum(width + 4 for width in widths if width <= _LONG_TEXT) / LINE_CHARACTERS
-    paragraph = rf"\parbox[t]{{{max(rest / max(len(long), 1) - 0.1, 0.2):.2f}\linewidth}}"
+    share = max(rest - 0.1, 0.45) / max(len(long), 1)  # any narrower, it outgrows the page
+    paragraph = rf"\parbox[t]{{{share:.2f}\linewidth}}"
     cells = [[latex_text(text, math) for text in row] for row in rows]
     for row, j in itertools.product(cells, long):
         row[j] = rf"{paragraph}{{\raggedright {row[j]}\strut}}"

@@ -17,7 +17,7 @@ from pymoo_fs.study.statistics import ALPHA, check_test, denoised
 from pymoo_fs.study.tables import cell, markdown_lines, markdown_text
 
 _MARKS = {"loss": "+", "tie": "=", "win": "-"}  # by the outcome for the first algorithm
-_LINES = 54  # on a page of LaTeX's article class, beside a caption
+_LINES = 51  # on a page of LaTeX's article class, beside a caption
 
 
 class Entry(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from pymoo.algorithms.soo.nonconvex.de import DE
 
-from pymoo_fs.study import Math, Study, paper_table, run_study
+from pymoo_fs.study import Math, Protocol, Study, paper_table, run_study
 from pymoo_fs.study.latex import latex_text, to_latex
 from pymoo_fs.study.outline import Outline, Variant
 from pymoo_fs.study.runs import Run
@@ -73,6 +73,7 @@ def test_only_a_label_that_opts_in_is_mathematics():
 def large():
     labels = ["\x1b[1m 中 é_%&#", Math(r"$\alpha$"), *(f"algorithm-{n}" for n in range(14))]
     study = study_of({"set": {label: X + n / 99 for n, label in enumerate(labels)}})
+    study.cases["set"].facts.update(Protocol(evals=2000).facts("rows"), Error="1 - accuracy")
     table = paper_table(study, "error")
     body = {f"a_long_name_of_a_data_set_{n}": table.body["set"] for n in range(60)}
     return study, replace(table, body=body)
