@@ -19,7 +19,7 @@ from pymoo_fs.problems.rows import Rows
 from pymoo_fs.problems.space import SubsetSpace
 from pymoo_fs.problems.task import Model, as_estimator
 from pymoo_fs.scoring import Scorer, Target, take
-from pymoo_fs.scoring.metric import Metric, Scoring, own_positive
+from pymoo_fs.scoring.metric import Metric, Scoring, named_positive
 from pymoo_fs.scoring.predictor import CrossValidation
 
 _MOST_BITS = 2**21  # of a mask, beyond which a sparse matrix's empty columns get none
@@ -102,7 +102,7 @@ class FeatureSelectionProblem(Problem):
             sample_weight=sample_weight,
             task=task,
             estimator=estimator,
-            positive=own_positive(scoring) if positive is None else positive,
+            positive=named_positive(scoring, positive),
         )
         self.seed, self.target, self.groups = as_seed(random_state), rows.target, rows.groups
         self.estimator = as_estimator(estimator, self.target, self.seed)

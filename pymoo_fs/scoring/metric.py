@@ -70,7 +70,7 @@ class Metric:
         self, scoring: Scoring, estimator: BaseEstimator, target: Target, folds: Folds
     ) -> None:
         formulas = REGRESSION if target.classes is None else CLASSIFICATION
-        scoring = scoring or next(iter(formulas))
+        scoring = scoring or plain_score(target)
         self.name = score_name(scoring)
         _check(scoring, target)
         self._scorer = get_scorer(scoring)
@@ -183,6 +183,11 @@ def weighting(weights: np.ndarray | None, rows: np.ndarray | slice) -> dict[str,
     return {} if weights is None else {"sample_weight": weights[rows]}
 
 
+def plain_score(target: Target) -> str:
+    """The score of a problem that is given none."""
+    return "r2" if target.classes is None else "accuracy"
+
+
 def score_name(scoring: Scoring) -> str:
     return scoring if isinstance(scoring, str) else getattr(scoring, "__name__", repr(scoring))
 
@@ -198,9 +203,9 @@ def takes_any_predictions(scoring: Scoring) -> bool:
     return not (needs_the_model(scoring) or is_logarithmic)
 
 
-def own_positive(scoring: Scoring) -> object:
-    """The `pos_label` that a scorer was made with, if any."""
-    return getattr(scoring, "_kwargs", {}).get("pos_label")
+def named_positive(scoring: Scoring, given: object = None) -> object:
+    """The class that is `given`, else the `pos_label` that a scorer was made with, if any."""
+    return getattr(scoring, "_kwargs", {}).get("pos_label") if given is None else given
 
 
 def _labels_for(scoring: Scoring, target: Target) -> np.ndarray | None:
@@ -209,7 +214,7 @@ def _labels_for(scoring: Scoring, target: Target) -> np.ndarray | None:
         return None
     metric = getattr(scoring, "_score_func", None)
     asks = isinstance(scoring, str) or (metric and "pos_label" in signature(metric).parameters)
-    if target.n_classes == 2 and asks and own_positive(scoring) is None:
+    if target.n_classes == 2 and asks and named_positive(scoring) is None:
         return np.arange(2) + 1 - target.positive
     is_fit = not isinstance(scoring, str) and not has_fractions(target.classes)
     return target.classes if is_fit else np.arange(target.n_classes)

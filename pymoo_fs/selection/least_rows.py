@@ -19,11 +19,9 @@ def check_enough_rows(rows: Rows, settings: Settings) -> None:
     if count < _LEAST_TO_SEARCH:
         raise DataError(f"The table has only {found}; a search needs {_LEAST_TO_SEARCH} rows.")
     are_given = not rows.are_groups_found  # groups that were found get as many folds as they can
-    fitting = [
-        k for k in range(2, min(folds, units + 1)) if _nests(k, units) or not settings.assess
-    ]
-    cure = f"Lower --folds to {fitting[-1]}." if fitting else "Lower --folds."
     if are_given and units < folds:
+        most = _most_folds(units, settings.assess)
+        cure = f"Lower --folds to {most}." if most else "Lower --folds."
         raise DataError(f"The table has only {found}, too few for {folds} folds. {cure}")
     if not settings.assess:
         return
@@ -31,7 +29,8 @@ def check_enough_rows(rows: Rows, settings: Settings) -> None:
         cause = f"it has {found}, and needs {_LEAST_TO_ASSESS} rows"
     elif are_given and not _nests(folds, units):
         cause = f"it has {found}, too few for --folds {folds} inside each of {folds} folds"
-        cause += f"; lower it to {fitting[-1]}" if fitting else ""
+        if most := _most_folds(units, are_nested=True):
+            cause += f"; lower it to {most}"
     elif rows.target.classes is not None and _is_nearly_one_class(rows.target.values, rows.units):
         cause = f"without one {'row' if rows.groups is None else 'group'}, only one class is left"
     else:
@@ -45,6 +44,10 @@ def check_enough_rows(rows: Rows, settings: Settings) -> None:
 def _nests(folds: int, units: int) -> bool:
     """Whether each training set can be split into as many folds again."""
     return units - math.ceil(units / folds) >= folds
+
+
+def _most_folds(units: int, are_nested: bool) -> int | None:
+    return next((k for k in range(units, 1, -1) if not are_nested or _nests(k, units)), None)
 
 
 def _is_nearly_one_class(classes: np.ndarray, unit_of: np.ndarray) -> bool:

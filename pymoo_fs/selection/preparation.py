@@ -21,7 +21,7 @@ from pymoo_fs.problems.space import SubsetSpace
 from pymoo_fs.problems.splits import is_count
 from pymoo_fs.problems.task import Model, as_estimator
 from pymoo_fs.scoring import Target, take
-from pymoo_fs.scoring.metric import Scoring, own_positive
+from pymoo_fs.scoring.metric import Scoring, named_positive
 from pymoo_fs.selection.dependence import Split, plan_split
 from pymoo_fs.selection.dependence.copies import as_numbers, find_twins
 
@@ -97,7 +97,7 @@ def prepare(
         sample_weight=sample_weight,
         task=selector.task,
         estimator=selector.estimator,
-        positive=own_positive(selector.scoring) if selector.positive is None else selector.positive,
+        positive=named_positive(selector.scoring, selector.positive),
     )
     seed, names = as_seed(selector.random_state), Names(rows.X)
     wishes = {name: getattr(selector, name) for name in ("must_include", "feature_groups")}

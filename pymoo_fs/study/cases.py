@@ -17,7 +17,7 @@ from pymoo_fs.kinds import Table
 from pymoo_fs.problems.inputs import Names, as_table, column_names
 from pymoo_fs.problems.rows import Rows
 from pymoo_fs.problems.space import SubsetSpace
-from pymoo_fs.scoring.metric import own_positive, score_name
+from pymoo_fs.scoring.metric import named_positive, plain_score, score_name
 from pymoo_fs.selection.dependence import plan_split
 from pymoo_fs.storage.fingerprint import fingerprint
 from pymoo_fs.study.entries import (
@@ -170,7 +170,7 @@ def _of_dataset(dataset: Dataset, protocol: Protocol, are_runs_given: bool) -> C
 
 def _facts(rows: Rows, protocol: Protocol) -> dict[str, str]:
     target, (n_rows, n_features) = rows.target, rows.X.shape
-    score = score_name(protocol.scoring or ("accuracy" if target.n_classes else "r2"))
+    score = score_name(protocol.scoring or plain_score(target))
     if isinstance(protocol.scoring, str | None):
         score = score.removeprefix("neg_") if score.startswith("neg_") else f"1 - {score}"
     facts = {"Rows": f"{n_rows:,}", "Features": f"{n_features:,}", "Error": score}
@@ -216,7 +216,7 @@ def _rows(X: Table, dataset: Dataset, protocol: Protocol) -> Rows:
         sample_weight=dataset.weights,
         task=protocol.task,
         estimator=protocol.instance,
-        positive=own_positive(protocol.scoring) if protocol.positive is None else protocol.positive,
+        positive=named_positive(protocol.scoring, protocol.positive),
     )
     if isinstance(X, pd.DataFrame) and all(dtype.kind in "biuf" for dtype in X.dtypes):
         rows = replace(rows, X=X.to_numpy(float, na_value=np.nan))  # a wide frame is slow to slice

@@ -110,8 +110,7 @@ class Study:
 
     def front(self, problem: str, algorithm: str, seed: int) -> pd.DataFrame:
         """One run's subsets, smallest first, with their errors; or a function's best point."""
-        if algorithm not in self.algorithms:
-            raise ValueError(f"algorithm must be one of {self.algorithms}, not {algorithm!r}")
+        self._check_label("algorithm", algorithm)
         if (run := self._finished.get((problem, algorithm, seed))) is None:
             raise ValueError(f"no run of {algorithm!r} on {problem!r} with seed {seed} finished")
         return run.front()
@@ -133,8 +132,7 @@ class Study:
         The p-values are two-sided and Holm-adjusted within each problem.
         """
         metric, control = self.checked(metric), self.algorithms[0] if control is None else control
-        if control not in self.algorithms:
-            raise ValueError(f"control must be one of {self.algorithms}, not {control!r}")
+        self._check_label("control", control)
         return statistics.compare(self.runs, metric, control, self.columns[metric])
 
     def wins(self, metric: str | None = None, control: str | None = None) -> pd.DataFrame:
@@ -146,6 +144,10 @@ class Study:
         metric = self.checked(metric)
         ranking = statistics.friedman(self.runs, metric, self.columns[metric])
         return replace(ranking, math=self.math)
+
+    def _check_label(self, parameter: str, label: str) -> None:
+        if label not in self.algorithms:
+            raise ValueError(f"{parameter} must be one of {self.algorithms}, not {label!r}")
 
     def checked(self, metric: str | None) -> str:
         """A metric that the study has; by default its headline."""
@@ -171,8 +173,8 @@ class Study:
         titles = {"pop_size": "Population", "n_evals": "Evaluations", "generations": "Generations"}
 
         def span(label: str, field: str) -> str:
-            records = (run.record for run in self._finished.values() if run.algorithm == label)
-            values = [record[field] for record in records if field in record]
+            runs = (run for own in self._by_problem.values() for run in own.get(label, ()))
+            values = [run.record[field] for run in runs if field in run.record]
             ends = sorted({min(values), max(values)}) if values else []
             return " to ".join(f"{end:,}" for end in ends)
 

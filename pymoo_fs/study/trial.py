@@ -91,8 +91,8 @@ def _search(problem: Problem, trial: Trial) -> tuple[Result, Record]:
     return result, {
         "n_evals": result.algorithm.ledger.n_eval,
         "generations": result.algorithm.completed_generations,
-        "pop_size": _pop_size(result.algorithm),
         "seconds": time.perf_counter() - start,
+        "pop_size": _pop_size(result.algorithm),
         "trace": result.trace.tolist(),
     }
 
