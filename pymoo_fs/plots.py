@@ -72,7 +72,7 @@ def size_axis(ax: Axes, sizes: ArrayLike, label: str = "Features") -> None:
         ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
         ax.xaxis.set_minor_formatter(NullFormatter())
     elif not (sizes % 1).any():
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     ax.set_xlabel(label)
 
 
